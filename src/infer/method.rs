@@ -1,0 +1,104 @@
+//! The ways to answer a question, and the ways to fail.
+
+use crate::diagnostic::Code;
+use crate::model::{Formula, Number, State, VariableId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Method {
+    Exact(Precision),
+    Enumeration,
+    /// With an order, exactly the hidden variables.
+    Elimination(Option<Vec<VariableId>>),
+    Sampling(Sampling),
+}
+
+impl Default for Method {
+    fn default() -> Method {
+        Method::Exact(Precision::Automatic)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Precision {
+    /// Fractions if the tables are exact and the question is small.
+    #[default]
+    Automatic,
+    Fractions,
+    Floats,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    pub sampler: Sampler,
+    pub samples: u64,
+    pub seed: u64,
+}
+
+impl Sampling {
+    pub fn by(sampler: Sampler) -> Sampling {
+        Sampling { sampler, samples: 100_000, seed: 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampler {
+    Rejection,
+    Weighting,
+    Gibbs,
+}
+
+/// One number about real or numeric quantities.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statistic {
+    Mean(Formula),
+    Variance(Formula),
+    Sd(Formula),
+    Covariance(Formula, Formula),
+    Correlation(Formula, Formula),
+    /// The probability is in [0, 1].
+    Quantile(Formula, Number),
+    /// The joint density of distinct real variables at these values.
+    Density(Vec<(VariableId, Number)>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Likeliest {
+    /// One for each variable that was asked about.
+    pub states: Vec<State>,
+    pub probability: Number,
+    pub tied: bool,
+}
+
+pub type Outcome<T> = Result<T, Failure>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// What is given cannot happen.
+    Impossible,
+    /// These tables can affect the answer, and have not been given.
+    MissingTables(Vec<VariableId>),
+    /// The monitor said to stop.
+    Stopped,
+    /// Any other reason, as a diagnostic that lacks only its place.
+    Refused { code: Code, message: String, help: Option<String> },
+}
+
+impl Failure {
+    pub fn refused(code: Code, message: impl Into<String>, help: impl Into<String>) -> Failure {
+        Failure::Refused { code, message: message.into(), help: Some(help.into()) }
+    }
+}
+
+impl Statistic {
+    pub fn variables(&self) -> Vec<VariableId> {
+        match self {
+            Statistic::Mean(of) | Statistic::Variance(of) | Statistic::Sd(of) | Statistic::Quantile(of, _) => {
+                of.variables()
+            }
+            Statistic::Covariance(first, second) | Statistic::Correlation(first, second) => {
+                [first.variables(), second.variables()].concat()
+            }
+            Statistic::Density(point) => point.iter().map(|(variable, _)| *variable).collect(),
+        }
+    }
+}

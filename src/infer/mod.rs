@@ -1,0 +1,136 @@
+//! Numeric questions. [`Solver`] applies interventions, makes sure of the tables, and picks a back end. The back ends
+//! therefore see only networks with every table, and no intervention.
+
+pub mod exact;
+pub mod hybrid;
+pub mod information;
+mod method;
+mod prepare;
+pub mod reorder;
+pub mod sampling;
+pub mod textbook;
+
+use std::sync::Arc;
+
+pub use method::{Failure, Likeliest, Method, Outcome, Precision, Sampler, Sampling, Statistic};
+
+use crate::diagnostic::Code;
+use crate::model::{Belief, Network, Number, Observation, Query, RealSummary, VariableId};
+use crate::monitor::Monitor;
+use exact::Engine;
+use prepare::Preparer;
+
+pub struct Solver {
+    engine: Engine,
+    preparer: Preparer,
+    monitor: Arc<dyn Monitor>,
+}
+
+impl Solver {
+    pub fn new(monitor: Arc<dyn Monitor>) -> Solver {
+        Solver { engine: Engine::new(monitor.clone()), preparer: Preparer::default(), monitor }
+    }
+
+    pub fn monitor(&self) -> &Arc<dyn Monitor> {
+        &self.monitor
+    }
+
+    /// The query's cells. Those whose condition cannot happen are undefined. Its bare variables are discrete.
+    pub fn probability(&mut self, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Vec<Number>> {
+        let (network, query) = self.preparer.query(network, query)?;
+        match method {
+            Method::Exact(precision) if network.has_reals() => {
+                hybrid::probability(&mut self.engine, &network, &query, *precision)
+            }
+            Method::Exact(precision) => self.engine.probability(&network, &query, *precision),
+            Method::Enumeration => textbook::enumeration(&network, &query, &*self.monitor),
+            Method::Elimination(order) => textbook::elimination(&network, &query, order.as_deref(), &*self.monitor),
+            Method::Sampling(sampling) => sampling::probability(&network, &query, *sampling, &*self.monitor),
+        }
+    }
+
+    /// Each variable's own distribution.
+    pub fn marginals(
+        &mut self,
+        network: &Arc<Network>,
+        variables: &[VariableId],
+        given: &[Observation],
+        method: &Method,
+    ) -> Outcome<Vec<Belief>> {
+        let (network, given) = self.preparer.question(network, || variables.to_vec(), given)?;
+        match method {
+            Method::Exact(precision) if network.has_reals() => {
+                hybrid::marginals(&mut self.engine, &network, variables, &given, *precision)
+            }
+            Method::Exact(precision) => Ok(self
+                .engine
+                .marginals(&network, variables, &given, *precision)?
+                .into_iter()
+                .map(Belief::Discrete)
+                .collect()),
+            Method::Sampling(sampling) => sampling::marginals(&network, variables, &given, *sampling, &*self.monitor),
+            Method::Enumeration | Method::Elimination(_) => {
+                let query = |variable| Query { over: vec![variable], given: given.to_vec(), ..Query::default() };
+                variables
+                    .iter()
+                    .map(|&variable| self.probability(&network, &query(variable), method).map(Belief::Discrete))
+                    .collect()
+            }
+        }
+    }
+
+    /// The likeliest joint assignment of some discrete variables.
+    pub fn most_likely(
+        &mut self,
+        network: &Arc<Network>,
+        variables: &[VariableId],
+        given: &[Observation],
+        method: &Method,
+    ) -> Outcome<Likeliest> {
+        let (network, given) = self.preparer.question(network, || variables.to_vec(), given)?;
+        match method {
+            Method::Exact(precision) if network.has_reals() => {
+                hybrid::most_likely(&mut self.engine, &network, variables, &given, *precision)
+            }
+            Method::Exact(precision) => self.engine.most_likely(&network, variables, &given, *precision),
+            _ => Err(not_by_this_method("`most_likely`")),
+        }
+    }
+
+    pub fn statistic(
+        &mut self,
+        network: &Arc<Network>,
+        statistic: &Statistic,
+        given: &[Observation],
+        method: &Method,
+    ) -> Outcome<Number> {
+        let (network, given) = self.preparer.question(network, || statistic.variables(), given)?;
+        match method {
+            Method::Exact(precision) => hybrid::statistic(&mut self.engine, &network, statistic, &given, *precision),
+            Method::Sampling(sampling) => sampling::statistic(&network, statistic, &given, *sampling, &*self.monitor),
+            Method::Enumeration | Method::Elimination(_) => Err(not_by_this_method("a statistic")),
+        }
+    }
+
+    /// The distribution of a real variable.
+    pub fn distribution(
+        &mut self,
+        network: &Arc<Network>,
+        variable: VariableId,
+        given: &[Observation],
+        method: &Method,
+    ) -> Outcome<RealSummary> {
+        let (network, given) = self.preparer.question(network, || vec![variable], given)?;
+        match method {
+            Method::Exact(precision) => hybrid::distribution(&mut self.engine, &network, variable, &given, *precision),
+            Method::Sampling(sampling) => sampling::distribution(&network, variable, &given, *sampling, &*self.monitor),
+            Method::Enumeration | Method::Elimination(_) => {
+                Err(not_by_this_method("the distribution of a real variable"))
+            }
+        }
+    }
+}
+
+fn not_by_this_method(what: &str) -> Failure {
+    Failure::refused(Code::Type, format!("this method cannot work out {what}"), "leave out `by` for the exact answer")
+}

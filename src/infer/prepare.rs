@@ -1,0 +1,129 @@
+//! Turns interventions and missing tables into a plain network, so that no back end has to know of either.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Failure, Outcome};
+use crate::graph;
+use crate::model::{Cpt, Family, Formula, Local, Network, Node, Number, Observation, Query, Setting, VariableId};
+
+type Prepared<'a, T> = (Cow<'a, Arc<Network>>, Cow<'a, T>);
+
+/// Keeps the last network that it made, because plans are reused only on the same network.
+#[derive(Default)]
+pub struct Preparer {
+    last: Option<Derived>,
+}
+
+struct Derived {
+    original: Arc<Network>,
+    settings: Vec<(VariableId, Setting)>,
+    /// Without the edges into the variables that are set.
+    cut: Arc<Network>,
+    /// The same, with a stand-in for each missing table.
+    completed: Arc<Network>,
+}
+
+impl Preparer {
+    pub fn query<'a>(&mut self, network: &'a Arc<Network>, query: &'a Query) -> Outcome<Prepared<'a, Query>> {
+        if is_ready(network, &query.given) {
+            return Ok((Cow::Borrowed(network), Cow::Borrowed(query)));
+        }
+        let targets = query.event.iter().flat_map(Formula::variables).chain(query.over.iter().copied()).collect();
+        let (network, given) = self.prepare(network, targets, &query.conditions, &query.given)?;
+        Ok((Cow::Owned(network), Cow::Owned(Query { given, ..query.clone() })))
+    }
+
+    pub fn question<'a>(
+        &mut self,
+        network: &'a Arc<Network>,
+        targets: impl FnOnce() -> Vec<VariableId>,
+        given: &'a [Observation],
+    ) -> Outcome<Prepared<'a, [Observation]>> {
+        if is_ready(network, given) {
+            return Ok((Cow::Borrowed(network), Cow::Borrowed(given)));
+        }
+        let (network, given) = self.prepare(network, targets(), &[], given)?;
+        Ok((Cow::Owned(network), Cow::Owned(given)))
+    }
+
+    fn prepare(
+        &mut self,
+        network: &Arc<Network>,
+        targets: Vec<VariableId>,
+        conditions: &[VariableId],
+        given: &[Observation],
+    ) -> Outcome<(Arc<Network>, Vec<Observation>)> {
+        let derived = self.derive(network, given);
+        if !derived.cut.has_every_table() {
+            let fixed = given.iter().filter_map(Observation::fixes);
+            let observed: Vec<_> = fixed.chain(conditions.iter().copied()).collect();
+            let events: Vec<_> =
+                given.iter().filter(|item| item.fixes().is_none()).map(Observation::variables).collect();
+            let mut missing = graph::requisite(&derived.cut, &targets, &observed, &events);
+            missing.retain(|&variable| derived.cut.local(variable).is_none());
+            if !missing.is_empty() {
+                return Err(Failure::MissingTables(missing));
+            }
+        }
+        let plain = given.iter().filter_map(|item| match item {
+            Observation::Intervention(variable, Setting::State(state)) => Some(Observation::State(*variable, *state)),
+            Observation::Intervention(_, Setting::Real(_)) => None,
+            _ => Some(item.clone()),
+        });
+        Ok((derived.completed.clone(), plain.collect()))
+    }
+
+    fn derive(&mut self, network: &Arc<Network>, given: &[Observation]) -> &Derived {
+        let settings: Vec<_> = given.iter().filter_map(setting).collect();
+        self.last.take_if(|last| !Arc::ptr_eq(&last.original, network) || last.settings != settings);
+        self.last.get_or_insert_with(|| {
+            let cut = with_roots(network, settings.iter().map(|(id, setting)| (*id, certain(network, *id, setting))));
+            let missing = cut.ids().filter(|&id| cut.local(id).is_none());
+            let completed = with_roots(&cut, missing.map(|id| (id, stand_in(network, id))));
+            Derived { original: network.clone(), settings, cut, completed }
+        })
+    }
+}
+
+fn is_ready(network: &Network, given: &[Observation]) -> bool {
+    network.has_every_table() && !given.iter().any(|item| matches!(item, Observation::Intervention(..)))
+}
+
+fn setting(observation: &Observation) -> Option<(VariableId, Setting)> {
+    match observation {
+        Observation::Intervention(variable, setting) => Some((*variable, setting.clone())),
+        _ => None,
+    }
+}
+
+/// The network with some variables cut from their parents and given other distributions.
+fn with_roots(network: &Arc<Network>, roots: impl Iterator<Item = (VariableId, Local)>) -> Arc<Network> {
+    let mut roots = roots.peekable();
+    if roots.peek().is_none() {
+        return network.clone();
+    }
+    let mut nodes = network.nodes().to_vec();
+    for (id, local) in roots {
+        nodes[id.index()] =
+            Node { variable: network.variable(id).clone(), parents: vec![], local: Some(Arc::new(local)) };
+    }
+    Arc::new(Network::new(nodes).expect("taking edges away makes no cycle"))
+}
+
+fn certain(network: &Network, variable: VariableId, setting: &Setting) -> Local {
+    match setting {
+        Setting::State(chosen) => Local::Table(Cpt::from_numbers(
+            network.states(variable).all().map(|state| (state == *chosen).into()).collect(),
+        )),
+        Setting::Real(value) => Local::Cases(vec![Family::Is(value.clone().into())]),
+    }
+}
+
+/// A table that cannot affect the answer may be any that rules nothing out.
+fn stand_in(network: &Network, variable: VariableId) -> Local {
+    match network.states(variable).len() {
+        0 => Local::Cases(vec![Family::Normal { mean: Number::ZERO.into(), variance: Number::ONE.into() }]),
+        count => Local::Table(Cpt::from_numbers(vec![Number::ONE / Number::integer(count); count])),
+    }
+}

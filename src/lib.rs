@@ -1,0 +1,19 @@
+//! A small language for Bayesian networks.
+
+pub mod check;
+pub mod diagnostic;
+pub mod eval;
+pub mod explain;
+pub mod figure;
+pub mod formats;
+pub mod graph;
+pub mod infer;
+pub mod limits;
+pub mod model;
+pub mod monitor;
+pub mod phrase;
+pub mod record;
+pub mod render;
+pub mod session;
+pub mod source;
+pub mod syntax;

@@ -1,0 +1,19 @@
+//! The sizes past which input is refused. `docs/limits.md` states them for users.
+
+/// Bytes in one file, after decompression.
+pub const FILE_BYTES: usize = 256 << 20;
+
+/// Brackets, blocks and prefix operators inside one another, and files that `use` one another.
+pub const NESTING: usize = 64;
+
+/// States of one variable.
+pub const STATES: usize = 100_000;
+
+/// Cells in one conditional probability table.
+pub const CPT_CELLS: usize = 1 << 24;
+
+/// Cells in a table that a question gives.
+pub const ANSWER_CELLS: usize = 1 << 22;
+
+/// Cases of the discrete parents in a table that involves a real variable.
+pub const REAL_CASES: usize = 1 << 16;

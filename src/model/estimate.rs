@@ -1,0 +1,41 @@
+//! A sampled number that carries its own error through arithmetic.
+
+use super::Wide;
+
+/// The samples fall into [`Estimate::BATCHES`] batches, and each replicate is the answer with one batch left out.
+/// Arithmetic is done on the replicates too, so that the jackknife gives the standard error of any expression, even
+/// of estimates that share their samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: Wide,
+    pub replicates: Vec<Wide>,
+    pub effective_samples: f64,
+}
+
+impl Estimate {
+    pub const BATCHES: usize = 64;
+
+    /// A known number, as an operand beside an estimate.
+    pub(super) fn certain(value: Wide) -> Estimate {
+        Estimate { value, replicates: vec![value; Estimate::BATCHES], effective_samples: f64::INFINITY }
+    }
+
+    pub fn std_error(&self) -> Wide {
+        let count = self.replicates.len() as f64;
+        let mean = self.replicates.iter().fold(Wide::ZERO, |sum, &replicate| sum + replicate) / count.into();
+        let squares = self.replicates.iter().map(|&replicate| (replicate - mean) * (replicate - mean));
+        (squares.fold(Wide::ZERO, |sum, square| sum + square) * ((count - 1.0) / count).into()).sqrt()
+    }
+
+    pub(super) fn combine(&self, other: &Estimate, operation: impl Fn(Wide, Wide) -> Wide) -> Estimate {
+        Estimate {
+            value: operation(self.value, other.value),
+            replicates: self.replicates.iter().zip(&other.replicates).map(|(&a, &b)| operation(a, b)).collect(),
+            effective_samples: self.effective_samples.min(other.effective_samples),
+        }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        self.value.is_finite() && self.replicates.iter().all(|replicate| replicate.is_finite())
+    }
+}

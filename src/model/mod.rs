@@ -1,0 +1,24 @@
+//! Networks and numbers. Nothing here knows of syntax or spans.
+
+mod estimate;
+mod formula;
+mod local;
+mod network;
+mod number;
+mod query;
+pub mod spelling;
+mod table;
+mod value;
+mod variable;
+mod wide;
+
+pub use estimate::Estimate;
+pub use formula::{Formula, Function, Known, Leaf, Operator, Relation};
+pub use local::{Cpt, Family, Local, NoisyOr};
+pub use network::{Cycle, Network, Node};
+pub use number::{Fraction, Number};
+pub use query::{Observation, Query, Separation, Setting};
+pub use table::{Cases, Table, case_count};
+pub use value::{Assignment, Belief, Component, Event, Independence, Marginal, RealSummary, Value};
+pub use variable::{Domain, State, States, Variable, VariableId};
+pub use wide::Wide;

@@ -1,0 +1,319 @@
+//! The numbers of the language: fractions for as long as possible, and never less exact than they look.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::iter::{Product, Sum};
+use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::sync::Arc;
+
+use dashu_base::{BitTest, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+
+use super::{Estimate, Wide};
+
+pub type Fraction = dashu_ratio::RBig;
+
+/// Doubles this close, relative to their size, are equal.
+const EQUAL_WITHIN: f64 = 1e-9;
+
+/// A sum of doubles this small, relative to its terms, is rounding noise.
+const NOISE: f64 = 1e-13;
+
+/// Longer fractions become doubles, because reducing one takes quadratic time.
+const FRACTION_BITS: usize = 1 << 18;
+
+/// Whole numbers need no reducing, and may be longer.
+const INTEGER_BITS: usize = 1 << 23;
+
+/// Every operation is total: what has no value gives `Undefined`. The derived `==` is identity; the language's is
+/// [`Number::compare`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Number {
+    Exact(Fraction),
+    Float(Wide),
+    Estimate(Arc<Estimate>),
+    Undefined,
+}
+
+impl Number {
+    pub const ZERO: Number = Number::Exact(Fraction::ZERO);
+    pub const ONE: Number = Number::Exact(Fraction::ONE);
+
+    pub fn integer(value: impl Into<IBig>) -> Number {
+        Number::Exact(value.into().into())
+    }
+
+    /// Reads a plain decimal such as `-1`, `.5` or `2.5e-9`, exactly.
+    pub fn from_decimal(text: &str) -> Option<Number> {
+        let (digits, exponent) = match text.split_once(['e', 'E']) {
+            Some((digits, exponent)) => (digits, exponent.parse::<i32>().ok()?),
+            None => (text, 0),
+        };
+        let unsigned = digits.strip_prefix('-').unwrap_or(digits);
+        let (whole, decimals) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        let all_digits = || whole.bytes().chain(decimals.bytes());
+        let length = whole.len() + decimals.len();
+        if length == 0 || length > FRACTION_BITS / 8 || !all_digits().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let magnitude: IBig = match length {
+            ..=19 => all_digits().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')).into(),
+            _ => [whole, decimals].concat().parse().ok()?,
+        };
+        let numerator = if unsigned.len() < digits.len() { -magnitude } else { magnitude };
+        let power = i64::from(exponent) - decimals.len() as i64;
+        Some(match u32::try_from(-power).ok().and_then(|places| 10u64.checked_pow(places)) {
+            Some(denominator) => Number::Exact(Fraction::from_parts(numerator, denominator.into())),
+            None => Number::integer(numerator) * Number::power_of_ten(power),
+        })
+    }
+
+    pub fn power_of_ten(power: i64) -> Number {
+        Number::integer(10).pow(&Number::integer(power))
+    }
+
+    pub fn as_fraction(&self) -> Option<&Fraction> {
+        match self {
+            Number::Exact(fraction) => Some(fraction),
+            _ => None,
+        }
+    }
+
+    pub fn as_integer(&self) -> Option<i64> {
+        self.as_fraction().filter(|fraction| fraction.is_int())?.numerator().try_into().ok()
+    }
+
+    /// The value, which is not a number if it is undefined.
+    pub fn to_wide(&self) -> Wide {
+        match self {
+            Number::Exact(fraction) => widen(fraction),
+            Number::Float(wide) => *wide,
+            Number::Estimate(estimate) => estimate.value,
+            Number::Undefined => f64::NAN.into(),
+        }
+    }
+
+    pub fn to_f64(&self) -> f64 {
+        self.to_wide().to_f64()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Number::Exact(fraction) => fraction.is_zero(),
+            Number::Float(wide) => wide.is_zero(),
+            Number::Estimate(_) | Number::Undefined => false,
+        }
+    }
+
+    pub fn is_defined(&self) -> bool {
+        !matches!(self, Number::Undefined)
+    }
+
+    /// The order of the language: exact between fractions, and otherwise equal within a relative tolerance.
+    pub fn compare(&self, other: &Number) -> Option<Ordering> {
+        if let (Number::Exact(left), Number::Exact(right)) = (self, other) {
+            return Some(left.cmp(right));
+        }
+        let (left, right) = (self.to_wide(), other.to_wide());
+        if is_negligible(left - right, left, EQUAL_WITHIN) { Some(Ordering::Equal) } else { left.partial_cmp(&right) }
+    }
+
+    pub fn equals(&self, other: &Number) -> bool {
+        self.compare(other) == Some(Ordering::Equal)
+    }
+
+    pub fn is_less(&self, other: &Number) -> bool {
+        self.compare(other) == Some(Ordering::Less)
+    }
+
+    pub fn abs(&self) -> Number {
+        if self.is_less(&Number::ZERO) { -self } else { self.clone() }
+    }
+
+    pub fn pow(&self, power: &Number) -> Number {
+        if let (Number::Exact(base), Some(whole)) = (self, power.as_integer()) {
+            let bits = (bit_length(base) as u64).saturating_mul(whole.unsigned_abs());
+            if base.is_zero() && whole < 0 {
+                return Number::Undefined;
+            } else if bits <= most_bits(base) as u64 {
+                return base.pow(whole as isize).into();
+            }
+        }
+        self.inexact(power, |base, power| base.pow(power.to_f64()))
+    }
+
+    /// Exact if the number is the square of a fraction.
+    pub fn sqrt(&self) -> Number {
+        if let Number::Exact(fraction) = self {
+            let root = |whole: &UBig| dashu_base::SquareRoot::sqrt(whole);
+            let numerator = root(&fraction.numerator().unsigned_abs());
+            let candidate = Fraction::from_parts(numerator.into(), root(fraction.denominator()));
+            if candidate.sqr() == *fraction {
+                return Number::Exact(candidate);
+            }
+        }
+        self.map(Wide::sqrt)
+    }
+
+    /// Applies a function whose results are not fractions.
+    pub fn map(&self, function: impl Fn(Wide) -> Wide) -> Number {
+        self.inexact(&Number::ZERO, |value, _| function(value))
+    }
+
+    /// Applies a function of two numbers whose results are not fractions.
+    pub fn inexact(&self, other: &Number, operation: impl Fn(Wide, Wide) -> Wide) -> Number {
+        match (self, other) {
+            (Number::Undefined, _) | (_, Number::Undefined) => Number::Undefined,
+            (Number::Estimate(_), _) | (_, Number::Estimate(_)) => {
+                self.to_estimate().combine(&other.to_estimate(), operation).into()
+            }
+            _ => operation(self.to_wide(), other.to_wide()).into(),
+        }
+    }
+
+    fn to_estimate(&self) -> Cow<'_, Estimate> {
+        match self {
+            Number::Estimate(estimate) => Cow::Borrowed(estimate),
+            _ => Cow::Owned(Estimate::certain(self.to_wide())),
+        }
+    }
+}
+
+fn is_negligible(difference: Wide, scale: Wide, tolerance: f64) -> bool {
+    difference.abs() <= scale.abs() * tolerance.into()
+}
+
+fn bit_length(fraction: &Fraction) -> usize {
+    fraction.numerator().bit_len().max(fraction.denominator().bit_len())
+}
+
+fn most_bits(fraction: &Fraction) -> usize {
+    if fraction.is_int() { INTEGER_BITS } else { FRACTION_BITS }
+}
+
+fn widen(fraction: &Fraction) -> Wide {
+    let (numerator, denominator) = (fraction.numerator(), fraction.denominator());
+    if bit_length(fraction) <= f64::MANTISSA_DIGITS as usize {
+        return (numerator.to_f64().value() / denominator.to_f64().value()).into();
+    }
+    // A quotient of 64 bits or more rounds to the same double as the fraction, all but always.
+    let shift = 66 + denominator.bit_len() as i64 - numerator.bit_len() as i64;
+    let scaled = if shift >= 0 { numerator << shift as usize } else { numerator >> -shift as usize };
+    Wide::new((scaled / denominator).to_f64().value(), -shift)
+}
+
+impl From<Fraction> for Number {
+    fn from(fraction: Fraction) -> Number {
+        if bit_length(&fraction) > most_bits(&fraction) { widen(&fraction).into() } else { Number::Exact(fraction) }
+    }
+}
+
+impl From<Wide> for Number {
+    #[inline]
+    fn from(wide: Wide) -> Number {
+        if wide.is_finite() { Number::Float(wide) } else { Number::Undefined }
+    }
+}
+
+impl From<f64> for Number {
+    #[inline]
+    fn from(double: f64) -> Number {
+        Wide::from(double).into()
+    }
+}
+
+impl From<bool> for Number {
+    fn from(truth: bool) -> Number {
+        if truth { Number::ONE } else { Number::ZERO }
+    }
+}
+
+impl From<Estimate> for Number {
+    fn from(estimate: Estimate) -> Number {
+        if estimate.is_finite() { Number::Estimate(Arc::new(estimate)) } else { Number::Undefined }
+    }
+}
+
+impl Add for &Number {
+    type Output = Number;
+
+    fn add(self, other: &Number) -> Number {
+        match (self, other) {
+            (Number::Exact(left), Number::Exact(right)) => (left + right).into(),
+            _ => self.inexact(other, |left, right| {
+                let sum = left + right;
+                if is_negligible(sum, left, NOISE) { Wide::ZERO } else { sum }
+            }),
+        }
+    }
+}
+
+impl Neg for &Number {
+    type Output = Number;
+
+    fn neg(self) -> Number {
+        match self {
+            Number::Exact(fraction) => Number::Exact(-fraction),
+            _ => self.map(Wide::neg),
+        }
+    }
+}
+
+impl Sub for &Number {
+    type Output = Number;
+
+    fn sub(self, other: &Number) -> Number {
+        self.add(&-other)
+    }
+}
+
+impl Mul for &Number {
+    type Output = Number;
+
+    fn mul(self, other: &Number) -> Number {
+        match (self, other) {
+            (Number::Exact(left), Number::Exact(right)) => (left * right).into(),
+            // A case that cannot happen adds nothing to a sum, whatever would follow from it.
+            (Number::Undefined, zero) | (zero, Number::Undefined) if zero.is_zero() => zero.clone(),
+            _ => self.inexact(other, Wide::mul),
+        }
+    }
+}
+
+impl Div for &Number {
+    type Output = Number;
+
+    fn div(self, other: &Number) -> Number {
+        match (self, other) {
+            _ if other.is_zero() => Number::Undefined,
+            (Number::Exact(left), Number::Exact(right)) => (left / right).into(),
+            _ => self.inexact(other, Wide::div),
+        }
+    }
+}
+
+macro_rules! by_value {
+    ($($operator:ident::$method:ident),*) => {$(
+        impl<Other: std::borrow::Borrow<Number>> $operator<Other> for Number {
+            type Output = Number;
+
+            fn $method(self, other: Other) -> Number {
+                (&self).$method(other.borrow())
+            }
+        }
+    )*};
+}
+
+by_value!(Add::add, Sub::sub, Mul::mul, Div::div);
+
+impl<Term: std::borrow::Borrow<Number>> Sum<Term> for Number {
+    fn sum<Terms: Iterator<Item = Term>>(terms: Terms) -> Number {
+        terms.fold(Number::ZERO, Number::add)
+    }
+}
+
+impl<Factor: std::borrow::Borrow<Number>> Product<Factor> for Number {
+    fn product<Factors: Iterator<Item = Factor>>(factors: Factors) -> Number {
+        factors.fold(Number::ONE, Number::mul)
+    }
+}

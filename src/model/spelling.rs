@@ -1,0 +1,163 @@
+//! How names, numbers and events are written in `.bn`, so that whatever is printed can be typed back in.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::{Formula, Network, Number, Observation, Operator, Query, Setting, State, Variable, VariableId, Wide};
+
+pub const RESERVED: [&str; 14] =
+    ["and", "or", "not", "by", "within", "in", "is", "else", "rest", "for", "if", "true", "false", "_"];
+
+pub fn is_name_start(character: char) -> bool {
+    character == '_' || character.is_alphabetic()
+}
+
+pub fn is_name_part(character: char) -> bool {
+    is_name_start(character) || character.is_ascii_digit()
+}
+
+fn is_plain_name(text: &str) -> bool {
+    text.starts_with(is_name_start) && text.chars().all(is_name_part) && !RESERVED.contains(&text)
+}
+
+/// A name, in backticks if it needs them.
+pub fn name(text: &str) -> Cow<'_, str> {
+    if is_plain_name(text) { text.into() } else { format!("`{text}`").into() }
+}
+
+/// A state, in quotes if it needs them.
+pub fn state(text: &str) -> Cow<'_, str> {
+    let is_number = || {
+        text.len() < 20 && !text.contains(['e', 'E']) && !text.ends_with('.') && Number::from_decimal(text).is_some()
+    };
+    if is_plain_name(text) || matches!(text, "true" | "false") || is_number() {
+        text.into()
+    } else {
+        string(text).into()
+    }
+}
+
+pub fn string(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+/// Names with commas between them.
+pub fn names(network: &Network, variables: &[VariableId]) -> String {
+    variables.iter().map(|&id| name(network.name(id))).join(", ")
+}
+
+/// A number in full: a decimal if one is exact, a fraction otherwise, and for a double the shortest that reads back.
+pub fn number(number: &Number) -> String {
+    let Some(fraction) = number.as_fraction() else { return double(number.to_wide()) };
+    let decimal = double(number.to_wide());
+    if Number::from_decimal(&decimal).as_ref() == Some(number) { decimal } else { fraction.to_string() }
+}
+
+fn double(wide: Wide) -> String {
+    let value = wide.to_f64();
+    if !wide.fits_f64() {
+        let power = wide.abs().log10().floor() as i64;
+        format!("{}e{power}", (Number::from(wide) / Number::power_of_ten(power)).to_f64())
+    } else if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+/// `+S`, `-S` or `W = sunny`.
+pub fn setting(variable: &Variable, chosen: State) -> String {
+    match variable.states().yes() {
+        Some(yes) => format!("{}{}", if chosen == yes { '+' } else { '-' }, name(&variable.name)),
+        None => format!("{} = {}", name(&variable.name), state(variable.states().name(chosen))),
+    }
+}
+
+/// `P(...)`, as it would be typed.
+pub fn query(network: &Network, query: &Query) -> String {
+    let bare = |id: &VariableId| name(network.name(*id)).into_owned();
+    let before = query.over.iter().map(bare).chain(query.event.iter().map(|event| formula(network, event))).join(", ");
+    let given = query.given.iter().map(|item| observation(network, item));
+    let after = query.conditions.iter().map(bare).chain(given).join(", ");
+    if after.is_empty() { format!("P({before})") } else { format!("P({before} | {after})") }
+}
+
+pub fn observation(network: &Network, observation: &Observation) -> String {
+    let reading = |id, value| format!("{} = {}", name(network.name(id)), number(value));
+    match observation {
+        Observation::State(id, state) => setting(network.variable(*id), *state),
+        Observation::Reading(id, value) => reading(*id, value),
+        Observation::Event(event) => formula(network, event),
+        Observation::Likelihood(variables, weights) => {
+            format!("likelihood({}, [{}])", names(network, variables), weights.iter().map(number).join(", "))
+        }
+        Observation::Intervention(id, Setting::State(state)) => {
+            format!("do({})", setting(network.variable(*id), *state))
+        }
+        Observation::Intervention(id, Setting::Real(value)) => format!("do({})", reading(*id, value)),
+    }
+}
+
+pub fn formula(network: &Network, formula: &Formula) -> String {
+    spell(network, formula).1
+}
+
+/// From loosest to tightest.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Power,
+    Atom,
+}
+
+fn spell(network: &Network, formula: &Formula) -> (Binding, String) {
+    let bracketed = |(binding, text): (Binding, String), is_bare: &dyn Fn(Binding) -> bool| {
+        if is_bare(binding) { text } else { format!("({text})") }
+    };
+    let inside = |part: &Formula, outer: Binding| bracketed(spell(network, part), &|binding| binding > outer);
+    let joined = |parts: &[Formula], outer, word| (outer, parts.iter().map(|part| inside(part, outer)).join(word));
+    match formula {
+        Formula::Constant(constant) => {
+            let text = number(constant);
+            let binding = if text.starts_with('-') {
+                Binding::Sum
+            } else if text.contains('/') {
+                Binding::Product
+            } else {
+                Binding::Atom
+            };
+            (binding, text)
+        }
+        Formula::Variable(id) => (Binding::Atom, name(network.name(*id)).into()),
+        Formula::Is(id, state) => (Binding::Comparison, setting(network.variable(*id), *state)),
+        Formula::Not(inner) => (Binding::Not, format!("not {}", inside(inner, Binding::And))),
+        Formula::All(parts) | Formula::Any(parts) if parts.is_empty() => {
+            (Binding::Atom, matches!(formula, Formula::All(_)).to_string())
+        }
+        Formula::All(parts) => joined(parts, Binding::And, " and "),
+        Formula::Any(parts) => joined(parts, Binding::Or, " or "),
+        Formula::Compare(relation, left, right) => {
+            let [left, right] = [left, right].map(|side| inside(side, Binding::Comparison));
+            (Binding::Comparison, format!("{left} {} {right}", relation.symbol()))
+        }
+        Formula::Arithmetic(first, rest) => rest.iter().fold(spell(network, first), |left, (operator, right)| {
+            let outer = match operator {
+                Operator::Add | Operator::Subtract => Binding::Sum,
+                Operator::Multiply | Operator::Divide => Binding::Product,
+                Operator::Power => Binding::Power,
+            };
+            let left = bracketed(left, &|binding| binding > outer || (binding == outer && outer != Binding::Power));
+            (outer, left + " " + operator.symbol() + " " + &inside(right, outer))
+        }),
+        Formula::Apply(function, parts) => (
+            Binding::Atom,
+            format!("{}({})", function.name(), parts.iter().map(|part| spell(network, part).1).join(", ")),
+        ),
+    }
+}

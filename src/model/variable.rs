@@ -1,0 +1,169 @@
+//! Variables and their states.
+
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Number;
+
+/// A variable's place in its network's declared order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VariableId(u32);
+
+/// A state's place in its variable's declared order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct State(u32);
+
+macro_rules! index_type {
+    ($($id:ident),*) => {$(
+        impl $id {
+            #[inline]
+            pub const fn new(index: usize) -> $id {
+                $id(index as u32)
+            }
+
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+index_type!(VariableId, State);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub label: Option<String>,
+    pub domain: Domain,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Domain {
+    Discrete(Arc<States>),
+    Real,
+}
+
+impl Variable {
+    /// A real variable has no states.
+    pub fn states(&self) -> &States {
+        static NONE: LazyLock<States> = LazyLock::new(|| States::new([]));
+        match &self.domain {
+            Domain::Discrete(states) => states,
+            Domain::Real => &NONE,
+        }
+    }
+
+    pub fn is_real(&self) -> bool {
+        matches!(self.domain, Domain::Real)
+    }
+
+    /// Whether it counts as a number in arithmetic.
+    pub fn is_numeric(&self) -> bool {
+        self.is_real() || self.states().values.is_some()
+    }
+}
+
+/// The pairs of names that make a variable yes/no, in any letter case.
+const YES_AND_NO: [(&str, &str); 4] = [("yes", "no"), ("true", "false"), ("t", "f"), ("1", "0")];
+
+#[derive(Clone, Debug)]
+pub struct States {
+    names: IndexSet<String, FxBuildHasher>,
+    yes: Option<State>,
+    values: Option<Vec<Number>>,
+    implicit: bool,
+}
+
+impl States {
+    /// A repeated name is kept once, so callers that care compare lengths.
+    pub fn new(names: impl IntoIterator<Item = String>) -> States {
+        let names: IndexSet<String, FxBuildHasher> = names.into_iter().collect();
+        let position = |word: &str| names.iter().position(|name| name.eq_ignore_ascii_case(word));
+        let yes = match names.len() {
+            2 => YES_AND_NO.iter().find_map(|(yes, no)| position(no).and(position(yes))).map(State::new),
+            _ => None,
+        };
+        let values = match yes {
+            Some(yes) => Some((0..2).map(|index| (index == yes.index()).into()).collect()),
+            None => names.iter().map(|name| Number::from_decimal(name)).collect(),
+        };
+        States { names, yes, values, implicit: false }
+    }
+
+    /// The states of a variable that is declared without any.
+    pub fn implicit() -> States {
+        States { implicit: true, ..States::new(["yes".into(), "no".into()]) }
+    }
+
+    pub fn is_implicit(&self) -> bool {
+        self.implicit
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = State> + Clone + use<> {
+        (0..self.len()).map(State::new)
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.names.iter().map(String::as_str)
+    }
+
+    pub fn name(&self, state: State) -> &str {
+        &self.names[state.index()]
+    }
+
+    /// The state with exactly this name.
+    pub fn named(&self, name: &str) -> Option<State> {
+        self.names.get_index_of(name).map(State::new)
+    }
+
+    /// The state with this name or another spelling of it: `TRUE` for `yes`, or `2.0` for `2`.
+    pub fn find(&self, spelling: &str) -> Option<State> {
+        let as_truth = || {
+            let is = |word: &str| spelling.eq_ignore_ascii_case(word);
+            self.of_truth(YES_AND_NO.iter().find(|(yes, no)| is(yes) || is(no)).map(|(yes, _)| is(yes))?)
+        };
+        self.named(spelling).or_else(as_truth).or_else(|| self.with_value(&Number::from_decimal(spelling)?))
+    }
+
+    /// The state that means yes, if the variable is yes/no.
+    pub fn yes(&self) -> Option<State> {
+        self.yes
+    }
+
+    /// The state that means yes or no, if the variable is yes/no.
+    pub fn of_truth(&self, truth: bool) -> Option<State> {
+        self.yes.map(|yes| if truth { yes } else { State::new(1 - yes.index()) })
+    }
+
+    /// What each state counts as in arithmetic, if the variable is yes/no or all its states are numbers.
+    pub fn values(&self) -> Option<&[Number]> {
+        self.values.as_deref()
+    }
+
+    pub fn with_value(&self, value: &Number) -> Option<State> {
+        let values = self.values()?;
+        // Most numeric variables are ranges, where the place follows from the value.
+        let offset = (value - values.first()?).as_integer().and_then(|offset| usize::try_from(offset).ok());
+        let in_range = offset.filter(|&offset| values.get(offset) == Some(value));
+        in_range.or_else(|| values.iter().position(|candidate| candidate.equals(value))).map(State::new)
+    }
+}
+
+/// The same names in the same order.
+impl PartialEq for States {
+    fn eq(&self, other: &States) -> bool {
+        self.names.as_slice() == other.names.as_slice()
+    }
+}

@@ -1,0 +1,72 @@
+//! Small pieces of English that messages share.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+/// How many items a sentence names before it counts the rest.
+const LISTED: usize = 8;
+
+/// "A", "A and B", "A, B and C", or "A, B, … and 12 more".
+pub fn and_list(items: impl IntoIterator<Item = impl Display>) -> String {
+    list(items, "and")
+}
+
+pub fn or_list(items: impl IntoIterator<Item = impl Display>) -> String {
+    list(items, "or")
+}
+
+fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let items = items.into_iter().collect_vec();
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.to_string(),
+        Some(_) if items.len() > LISTED + 1 => {
+            format!("{} {conjunction} {} more", items[..LISTED].iter().join(", "), items.len() - LISTED)
+        }
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.iter().join(", ")),
+    }
+}
+
+/// "1 row", "3 rows", "2 entries".
+pub fn count(number: usize, noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) if !stem.ends_with('e') => format!("{} {stem}ies", grouped(number)),
+        _ => format!("{} {noun}s", grouped(number)),
+    }
+}
+
+/// The form of a verb or pronoun that agrees with a count.
+pub fn agree<'a>(number: usize, one: &'a str, many: &'a str) -> &'a str {
+    if number == 1 { one } else { many }
+}
+
+/// "12,345".
+pub fn grouped(number: usize) -> String {
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+/// The candidate that `typed` is most probably a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_WORD: usize = 200;
+    let typed = typed.to_lowercase();
+    let allowed = (typed.chars().count() + 1) / 3;
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST_WORD && candidate.len().abs_diff(typed.len()) <= 4 + allowed)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Source text on one line, cut to a length that suits a message.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let words = Itertools::intersperse(text.split_whitespace(), " ");
+    let mut characters = words.flat_map(str::chars);
+    let shown: String = characters.by_ref().take(LONGEST).collect();
+    if characters.next().is_some() { shown + "…" } else { shown }
+}

@@ -1,0 +1,78 @@
+//! What a run produces: a stream of values, which every renderer starts from.
+
+use crate::diagnostic::Diagnostic;
+use crate::explain::Explanation;
+use crate::figure::Figure;
+use crate::model::Value;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The statement, or a diagnostic's primary label.
+    pub span: Span,
+    pub kind: RecordKind,
+}
+
+/// Each `question` is the span of an expression as it was written.
+#[derive(Clone, Debug)]
+pub enum RecordKind {
+    Query {
+        question: Span,
+        value: Value,
+    },
+    /// `within` is the tolerance that marking allows.
+    Ask {
+        name: String,
+        question: Span,
+        value: Value,
+        within: Option<crate::model::Number>,
+    },
+    Assert {
+        question: Span,
+        failure: Option<Box<Diagnostic>>,
+    },
+    Explain {
+        question: Span,
+        explanation: Box<Explanation>,
+    },
+    /// A plain `draw` has no question.
+    Figure {
+        question: Option<Span>,
+        figure: Box<Figure>,
+    },
+    /// Markdown.
+    Text(String),
+    Enter(Section),
+    Leave(Section),
+    Diagnostic(Box<Diagnostic>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Section {
+    Problem(String),
+    Solution,
+}
+
+impl From<Diagnostic> for Record {
+    fn from(diagnostic: Diagnostic) -> Record {
+        Record { span: diagnostic.primary.span, kind: RecordKind::Diagnostic(Box::new(diagnostic)) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    pub errors: usize,
+}
+
+impl Summary {
+    pub fn count(&mut self, record: &Record) {
+        match &record.kind {
+            RecordKind::Assert { failure: None, .. } => self.passed += 1,
+            RecordKind::Assert { failure: Some(_), .. } => self.failed += 1,
+            RecordKind::Diagnostic(diagnostic) if diagnostic.is_error() => self.errors += 1,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Source text, places in it, and the one door through which files come in.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use codespan_reporting::files::{Files, SimpleFile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+/// A range of bytes in one file. Spans sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// Offsets fit in 32 bits because no file is larger than [`crate::limits::FILE_BYTES`].
+    pub fn new(file: FileId, range: Range<usize>) -> Span {
+        Span { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end.max(self.end), ..self }
+    }
+}
+
+/// A file's name, text and line index.
+pub type Source = SimpleFile<String, Arc<str>>;
+
+/// Every text that a session has read, kept so that a diagnostic can point into any of them.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<Arc<Source>>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
+        self.files.push(Arc::new(SimpleFile::new(name.into(), text.into())));
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn file(&self, file: FileId) -> &Arc<Source> {
+        &self.files[file.0 as usize]
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        self.file(file).name()
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        self.file(file).source()
+    }
+
+    pub fn snippet(&self, span: Span) -> &str {
+        self.text(span.file).get(span.range()).unwrap_or_default()
+    }
+
+    /// The line on which a span starts, from 1.
+    pub fn line(&self, span: Span) -> usize {
+        self.file(span.file).line_index((), span.range().start).map_or(1, |index| index + 1)
+    }
+
+    /// The column at which a span starts, in characters from 1.
+    pub fn column(&self, span: Span) -> usize {
+        self.file(span.file).location((), span.range().start).map_or(1, |location| location.column_number)
+    }
+}
+
+/// Where `use` and the command line get their files.
+pub trait Loader: Send + Sync {
+    /// Finds `path`, relative to the file named `from` if there is one. An error is the cause, as a short phrase.
+    fn locate(&self, path: &str, from: Option<&str>) -> Result<Located, String>;
+
+    /// The file's bytes, or an error if there are more than [`crate::limits::FILE_BYTES`].
+    fn read(&self, file: &Located) -> Result<Vec<u8>, String>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Located {
+    /// What messages call the file, and what paths inside it are relative to.
+    pub name: String,
+    /// The same for every path that leads to this file.
+    pub identity: String,
+}
+
+/// Files held in memory, as pairs of name and text. The default has none, so that every `use` fails.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryLoader(pub Vec<(String, String)>);
+
+impl Loader for MemoryLoader {
+    fn locate(&self, path: &str, _from: Option<&str>) -> Result<Located, String> {
+        Ok(Located { name: path.into(), identity: path.into() })
+    }
+
+    fn read(&self, file: &Located) -> Result<Vec<u8>, String> {
+        let found = self.0.iter().find(|(name, _)| *name == file.identity);
+        found.map(|(_, text)| text.clone().into_bytes()).ok_or_else(|| "no such file".into())
+    }
+}

@@ -1,0 +1,281 @@
+//! A script as it was written. Nothing here is resolved or known to make sense.
+
+use std::sync::Arc;
+
+use crate::model::{Number, Operator, Relation};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    /// Without the line end, `;` or comment after it.
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Var(Var),
+    Edges(Vec<Edge>),
+    Cpt(Arc<Cpt>),
+    /// A joint table has no parents.
+    Joint(Arc<Cpt>),
+    Param(Arc<Param>),
+    Use(Name),
+    RemoveEdges(Vec<Edge>),
+    RemoveVariables(Vec<Name>),
+    Reorder(Vec<Name>),
+    Query(Question),
+    Assert(Question),
+    Let(Name, Question),
+    Ask(Name, Question),
+    /// The value is absent for `?`.
+    Answer(Name, Option<Expression>),
+    Text(String),
+    Explain(Question),
+    ExplainReorder(Vec<Name>),
+    Draw(Option<Question>),
+    Plot(Question),
+    PlotFormulas(Box<PlotFormulas>),
+    Problem(Name, Block),
+    Solution(Block),
+    Broken(Broken),
+}
+
+/// A name, state or string, without its quotes and escapes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// From `{` to `}`.
+    pub span: Span,
+    pub statements: Vec<Statement>,
+}
+
+/// A statement that did not parse, with enough of it to keep the mistake from causing others.
+#[derive(Clone, Debug)]
+pub struct Broken {
+    pub meant: Meant,
+    /// For edges, every name in it. Otherwise the list of names after the keyword, as far as it could be read.
+    pub names: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meant {
+    Var,
+    Edges,
+    /// `cpt` or `joint`.
+    Table,
+    Param,
+    /// `let` or `ask`.
+    Let,
+    Answer,
+    /// `use`, `remove` or `reorder`.
+    Network,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Var {
+    pub names: Vec<Name>,
+    pub domain: Domain,
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Domain {
+    YesNo,
+    Real,
+    /// At least one item.
+    States(Vec<StateItem>),
+}
+
+#[derive(Clone, Debug)]
+pub enum StateItem {
+    /// A name, `true`, `false`, a string, or a number as it was written, with `-` for its sign.
+    One(Name),
+    /// `1..6`. Each end is a number with or without a sign.
+    Range(Expression, Expression),
+}
+
+/// Arrows from each of some variables to each of others: one link of a chain, whichever way it was written.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub parents: Vec<Name>,
+    pub children: Vec<Name>,
+    /// Both sides and the arrow.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub span: Span,
+    pub name: Name,
+    pub value: Expression,
+    pub range: Option<[Expression; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cpt {
+    /// From the keyword to the last name.
+    pub header: Span,
+    /// From `{` to `}`.
+    pub body: Span,
+    pub variables: Vec<Name>,
+    pub parents: Vec<Name>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub span: Span,
+    pub keys: Keys,
+    pub body: RowBody,
+}
+
+#[derive(Clone, Debug)]
+pub enum Keys {
+    None,
+    Else,
+    /// Meant to be states, `_`, `+S` or `W = sunny`.
+    Listed(Vec<Expression>),
+}
+
+#[derive(Clone, Debug)]
+pub enum RowBody {
+    Is(Expression),
+    /// At least one. `uniform` is a name, a distribution is a call, and `happy = 0.9` is a comparison.
+    Entries(Vec<Expression>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub expression: Expression,
+    pub within: Option<Box<Expression>>,
+    /// After `by`. A method without brackets has no arguments.
+    pub method: Option<Box<Call>>,
+}
+
+/// `plot 2^n - 1, 4 * n for n in [1, 20]`.
+#[derive(Clone, Debug)]
+pub struct PlotFormulas {
+    pub formulas: Vec<Expression>,
+    pub name: Name,
+    pub range: [Expression; 2],
+}
+
+/// Brackets around one expression leave no node, but are part of its span.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub span: Span,
+    pub kind: ExpressionKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExpressionKind {
+    Number(Literal),
+    Boolean(bool),
+    Name(String),
+    /// A name in backticks, which is never a state where a variable would make sense too.
+    QuotedName(String),
+    String(String),
+    /// `*`
+    Everything,
+    /// `_`
+    Wildcard,
+    Rest,
+    Plus(Box<Expression>),
+    Minus(Box<Expression>),
+    Not(Box<Expression>),
+    And(Vec<Expression>),
+    Or(Vec<Expression>),
+    /// Operators of one precedence, applied from left to right. `a^b^c` is `a^(b^c)`.
+    Arithmetic(Box<Expression>, Vec<(Operator, Expression)>),
+    /// `a < b < c`.
+    Comparison(Box<Expression>, Vec<(Comparator, Expression)>),
+    Separation(Box<Separation>),
+    Call(Box<Call>),
+    /// An argument with a colon: `R: table` in `sum(S, R: table)`, and `0.7: normal(...)` in `mixture`.
+    Labelled(Box<Expression>, Box<Expression>),
+    /// `(+J, +M)`, with two items or more.
+    Tuple(Vec<Expression>),
+    List(Vec<Expression>),
+    Set(Vec<Expression>),
+    /// `{ A <- S -> J; R -> J }`.
+    Graph(Vec<Edge>),
+}
+
+/// A number without a sign.
+#[derive(Clone, Debug)]
+pub struct Literal {
+    pub value: Number,
+    /// The power of ten of the last digit written: -2 for `0.29` and for `29%`, 0 for `1`, and -5 for `6.3e-4`.
+    pub last_place: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparator {
+    /// A single `=`, which also names an entry or an argument.
+    Is,
+    /// `==` and the other relations.
+    Relation(Relation),
+    /// `~=`
+    Approximately,
+    In,
+}
+
+#[derive(Clone, Debug)]
+pub struct Separation {
+    pub left: Vec<Expression>,
+    pub right: Vec<Expression>,
+    pub given: Vec<Expression>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub span: Span,
+    pub function: Name,
+    pub arguments: Vec<Expression>,
+    /// The arguments after the bar.
+    pub given: Vec<Expression>,
+}
+
+impl Expression {
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.kind {
+            ExpressionKind::Name(name) | ExpressionKind::QuotedName(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self) -> Option<&Call> {
+        match &self.kind {
+            ExpressionKind::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The two sides of `a = b` or `a == b`.
+    pub fn as_equation(&self) -> Option<(&Expression, &Expression)> {
+        let ExpressionKind::Comparison(left, rest) = &self.kind else { return None };
+        match rest.as_slice() {
+            [(Comparator::Is | Comparator::Relation(Relation::Equal), right)] => Some((left, right)),
+            _ => None,
+        }
+    }
+
+    /// A number with or without a sign.
+    pub fn as_literal(&self) -> Option<Literal> {
+        match &self.kind {
+            ExpressionKind::Number(literal) => Some(literal.clone()),
+            ExpressionKind::Plus(inner) => inner.as_literal(),
+            ExpressionKind::Minus(inner) => {
+                inner.as_literal().map(|literal| Literal { value: -&literal.value, ..literal })
+            }
+            _ => None,
+        }
+    }
+}
