@@ -17,3 +17,5 @@ pub mod render;
 pub mod session;
 pub mod source;
 pub mod syntax;
+#[cfg(test)]
+pub mod testing;

@@ -1,0 +1,73 @@
+//! Answers by listing every case of a discrete network. It shares no logic with the algorithms that it checks.
+
+use crate::infer::{Failure, Outcome};
+use crate::model::{Cases, Known, Local, Network, Number, Observation, Query, Setting, State, VariableId};
+
+/// The cells of a query, as `Solver::probability` is to give them.
+pub fn probability(network: &Network, query: &Query) -> Outcome<Vec<Number>> {
+    let count = |variables: &[VariableId]| variables.iter().map(|&id| network.states(id).len()).product::<usize>();
+    let mut conditions = vec![Number::ZERO; count(&query.conditions)];
+    let mut cells = vec![Number::ZERO; count(&query.over) * conditions.len()];
+    for (case, weight) in weighted_cases(network, &query.given)? {
+        let condition = place(network, &query.conditions, &case);
+        conditions[condition] = &conditions[condition] + &weight;
+        if query.event.iter().all(|event| event.holds(&known(network, &case))) {
+            let cell = place(network, &query.over, &case) * conditions.len() + condition;
+            cells[cell] = &cells[cell] + &weight;
+        }
+    }
+    Ok(cells.iter().zip(conditions.iter().cycle()).map(|(cell, condition)| cell / condition).collect())
+}
+
+/// Every case of all the variables that can happen together with the observations, and its weight, not normalised.
+pub fn weighted_cases(network: &Network, given: &[Observation]) -> Outcome<Vec<(Vec<State>, Number)>> {
+    let is_set = |id| given.iter().any(|item| matches!(item, Observation::Intervention(set, _) if *set == id));
+    let mut cases = Cases::new(network.ids().map(|id| network.states(id).len()));
+    let mut weighted = Vec::new();
+    while let Some(case) = cases.advance() {
+        let likelihood: Number = given.iter().map(|item| likelihood(network, item, case)).product();
+        if !likelihood.is_zero() {
+            let prior: Number = network.ids().filter(|&id| !is_set(id)).map(|id| chance(network, id, case)).product();
+            weighted.extend((!prior.is_zero()).then(|| (case.to_vec(), prior * likelihood)));
+        }
+    }
+    if weighted.is_empty() { Err(Failure::Impossible) } else { Ok(weighted) }
+}
+
+/// What a formula needs to know of a case of all the variables.
+pub fn known(network: &Network, case: &[State]) -> impl Fn(VariableId) -> Known {
+    |id| Known::state(network.variable(id), case[id.index()])
+}
+
+fn likelihood(network: &Network, observation: &Observation, case: &[State]) -> Number {
+    match observation {
+        Observation::State(id, state) | Observation::Intervention(id, Setting::State(state)) => {
+            (case[id.index()] == *state).into()
+        }
+        Observation::Event(event) => event.holds(&known(network, case)).into(),
+        Observation::Likelihood(variables, weights) => weights[place(network, variables, case)].clone(),
+        _ => panic!("the oracle knows only discrete variables"),
+    }
+}
+
+/// The chance of a variable's state in a case, given its parents' states.
+fn chance(network: &Network, id: VariableId, case: &[State]) -> Number {
+    let (states, parents, known) = (network.states(id), network.parents(id), known(network, case));
+    match network.local(id) {
+        Some(Local::Table(table)) => {
+            table.cell(place(network, parents, case) * states.len() + case[id.index()].index())
+        }
+        Some(Local::Gate(formula)) => formula.evaluate(&known).equals(&known(id).value).into(),
+        Some(Local::NoisyOr(gate)) => {
+            let active = gate.strengths.iter().zip(parents).filter(|(_, parent)| !known(**parent).value.is_zero());
+            let causes = active.map(|(strength, _)| strength).chain([&gate.leak]);
+            let all_fail: Number = causes.map(|strength| Number::ONE - strength).product();
+            if known(id).value.is_zero() { all_fail } else { Number::ONE - all_fail }
+        }
+        _ => panic!("the oracle knows only discrete variables with tables"),
+    }
+}
+
+fn place(network: &Network, variables: &[VariableId], case: &[State]) -> usize {
+    variables.iter().fold(0, |place, &id| place * network.states(id).len() + case[id.index()].index())
+}
