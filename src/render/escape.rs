@@ -1,0 +1,53 @@
+//! Users' text stays text, wherever it is shown.
+
+use std::borrow::Cow;
+
+use crate::model::Number;
+
+/// Whether a character could steer a terminal, break a line, or reorder the text around it.
+pub fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line for a terminal, with each unsafe character spelled out, as in `\n` or `\u{1b}`.
+pub fn terminal(text: &str) -> Cow<'_, str> {
+    replace(text, spelled_out)
+}
+
+/// Text or a quoted attribute in HTML, SVG or XML. Line ends and tabs are kept.
+pub fn markup(text: &str) -> Cow<'_, str> {
+    replace(text, |character| match character {
+        '&' => Some("&amp;".into()),
+        '<' => Some("&lt;".into()),
+        '>' => Some("&gt;".into()),
+        '"' => Some("&quot;".into()),
+        '\'' => Some("&#39;".into()),
+        '\n' | '\t' => None,
+        '\u{fffe}' | '\u{ffff}' => Some(char::REPLACEMENT_CHARACTER.into()),
+        _ => spelled_out(character),
+    })
+}
+
+/// A CSV cell that no spreadsheet takes for a formula. Numbers such as `-1` are left alone, and so is the quoting.
+pub fn csv_cell(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && Number::from_decimal(text).is_none();
+    if is_formula { format!("'{}", terminal(text)).into() } else { terminal(text) }
+}
+
+fn spelled_out(character: char) -> Option<String> {
+    is_unsafe(character).then(|| character.escape_default().to_string())
+}
+
+fn replace(text: &str, replacement: impl Fn(char) -> Option<String>) -> Cow<'_, str> {
+    if text.chars().all(|character| replacement(character).is_none()) {
+        return text.into();
+    }
+    let mut replaced = String::with_capacity(text.len());
+    for character in text.chars() {
+        match replacement(character) {
+            Some(other) => replaced.push_str(&other),
+            None => replaced.push(character),
+        }
+    }
+    replaced.into()
+}

@@ -1,0 +1,152 @@
+//! Rows and columns, aligned by display width in a terminal and set as a table in HTML.
+
+use super::{Role, Text};
+
+/// The columns that the bar of a certainty takes.
+const BAR_WIDTH: usize = 20;
+
+/// A longer cell sticks out, so that one long name does not widen every row.
+const WIDEST_COLUMN: usize = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    /// One line.
+    Text(Text),
+    /// A share from 0 to 1.
+    Bar(f64),
+}
+
+impl From<Text> for Cell {
+    fn from(text: Text) -> Cell {
+        Cell::Text(text)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Grid {
+    columns: Vec<Align>,
+    /// How many columns stand before an upright rule, or 0 for no rule.
+    keys: usize,
+    has_header: bool,
+    rows: Vec<Vec<Cell>>,
+    /// The rows that have a rule above them, in order.
+    ruled: Vec<usize>,
+}
+
+impl Grid {
+    /// A grid without a header.
+    pub fn new(columns: impl IntoIterator<Item = Align>) -> Grid {
+        Grid { columns: columns.into_iter().collect(), ..Grid::default() }
+    }
+
+    pub fn with_header(columns: impl IntoIterator<Item = (Align, Text)>) -> Grid {
+        let (columns, titles): (_, Vec<Text>) = columns.into_iter().unzip();
+        let mut grid = Grid { columns, has_header: true, ..Grid::default() };
+        grid.row(titles);
+        grid.rule();
+        grid
+    }
+
+    /// Sets the first columns off from the others.
+    pub fn keyed(self, keys: usize) -> Grid {
+        Grid { keys, ..self }
+    }
+
+    /// Adds a row, which may stop short of the last column.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) {
+        self.rows.push(cells.into_iter().take(self.columns.len()).map(Into::into).collect());
+    }
+
+    /// Draws a rule above the next row.
+    pub fn rule(&mut self) {
+        self.ruled.push(self.rows.len());
+    }
+
+    pub fn to_text(&self) -> Text {
+        let rows: Vec<Vec<Text>> = self.rows.iter().map(|row| row.iter().map(Cell::to_text).collect()).collect();
+        let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(Text::width).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..self.columns.len()).map(|column| widest(column).min(WIDEST_COLUMN)).collect();
+        let mut text = Text::default();
+        for (index, row) in rows.iter().enumerate() {
+            if self.is_ruled(index) {
+                for (column, &width) in widths.iter().enumerate() {
+                    text.push(Role::Faint, self.gap(column, "──", "─┼─")).push(Role::Faint, "─".repeat(width));
+                }
+                text.end_line();
+            }
+            for (column, cell) in row.iter().enumerate() {
+                let spare = widths[column].saturating_sub(cell.width());
+                let before = if self.columns[column] == Align::Right { spare } else { 0 };
+                let role = if column == self.keys { Role::Faint } else { Role::Plain };
+                text.push(role, self.gap(column, "  ", " │ ")).pad(before).append(cell).pad(spare - before);
+            }
+            text.end_line();
+        }
+        text
+    }
+
+    /// A `table`, whose cells may have the classes `right` and `divided`, and whose rows `ruled`.
+    pub fn to_html(&self) -> String {
+        let row = |index: usize, tag: &str| {
+            let cell = |(column, cell): (usize, &Cell)| {
+                let is_divided = column > 0 && column == self.keys;
+                let classes = classes([("right", self.columns[column] == Align::Right), ("divided", is_divided)]);
+                format!("<{tag}{classes}>{}</{tag}>", cell.to_html())
+            };
+            let cells: String = self.rows[index].iter().enumerate().map(cell).collect();
+            format!("<tr{}>{cells}</tr>\n", classes([("ruled", self.is_ruled(index))]))
+        };
+        let header = if self.has_header { format!("<thead>{}</thead>", row(0, "th")) } else { String::new() };
+        let body: String = (usize::from(self.has_header)..self.rows.len()).map(|index| row(index, "td")).collect();
+        format!("<table>{header}<tbody>\n{body}</tbody></table>")
+    }
+
+    fn is_ruled(&self, row: usize) -> bool {
+        self.ruled.binary_search(&row).is_ok()
+    }
+
+    fn gap(&self, column: usize, plain: &'static str, divided: &'static str) -> &'static str {
+        match column {
+            0 => "",
+            _ if column == self.keys => divided,
+            _ => plain,
+        }
+    }
+}
+
+impl Cell {
+    fn to_text(&self) -> Text {
+        match self {
+            Cell::Text(text) => text.clone(),
+            Cell::Bar(share) => bar(*share, BAR_WIDTH),
+        }
+    }
+
+    fn to_html(&self) -> String {
+        match self {
+            Cell::Text(text) => text.to_html(),
+            Cell::Bar(share) => {
+                let percent = if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) * 100.0 };
+                format!("<span class=\"bar\"><span style=\"width:{percent:.1}%\"></span></span>")
+            }
+        }
+    }
+}
+
+/// A bar that takes `width` columns for a share of 1. Any share above 0 shows.
+pub fn bar(share: f64, width: usize) -> Text {
+    const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    let eighths = ((share.clamp(0.0, 1.0) * (8 * width) as f64).round() as usize).max(usize::from(share > 0.0));
+    Text::new(Role::Accent, "█".repeat(eighths / 8) + PARTS[eighths % 8])
+}
+
+fn classes<const N: usize>(candidates: [(&str, bool); N]) -> String {
+    let names: Vec<&str> = candidates.into_iter().filter_map(|(name, applies)| applies.then_some(name)).collect();
+    if names.is_empty() { String::new() } else { format!(" class=\"{}\"", names.join(" ")) }
+}

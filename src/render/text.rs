@@ -1,0 +1,156 @@
+//! Text tagged by role, so that one text serves a terminal, with or without colour, and HTML.
+
+use std::fmt::{self, Display};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::escape;
+
+/// What a piece of text is, from which each medium decides how it looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// A title, or the question that an answer belongs to.
+    Heading,
+    Variable,
+    Number,
+    /// Rules, asides and notes.
+    Faint,
+    /// Bars, curves and whatever else the eye should go to.
+    Accent,
+    Good,
+    Bad,
+    Warning,
+}
+
+impl Role {
+    /// The parameters of its ANSI sequence, and its class in HTML.
+    fn look(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Role::Plain => None,
+            Role::Heading => Some(("1", "heading")),
+            Role::Variable => Some(("36", "variable")),
+            Role::Number => Some(("1", "number")),
+            Role::Faint => Some(("2", "faint")),
+            Role::Accent => Some(("34", "accent")),
+            Role::Good => Some(("32", "good")),
+            Role::Bad => Some(("1;31", "bad")),
+            Role::Warning => Some(("33", "warning")),
+        }
+    }
+}
+
+/// Lines of tagged text. Whatever is pushed is made safe, line ends included: only [`Text::end_line`] breaks a line.
+/// `Display` gives it without colour.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Text {
+    characters: String,
+    /// Each run's role and the offset at which it ends.
+    runs: Vec<(Role, usize)>,
+}
+
+impl Text {
+    pub fn new(role: Role, content: impl Display) -> Text {
+        Text::default().then(role, content)
+    }
+
+    pub fn plain(content: impl Display) -> Text {
+        Text::new(Role::Plain, content)
+    }
+
+    pub fn then(mut self, role: Role, content: impl Display) -> Text {
+        self.push(role, content);
+        self
+    }
+
+    pub fn push(&mut self, role: Role, content: impl Display) -> &mut Text {
+        self.push_safe(role, &escape::terminal(&content.to_string()))
+    }
+
+    pub fn append(&mut self, other: &Text) -> &mut Text {
+        other.pieces().fold(self, |text, (role, piece)| text.push_safe(role, piece))
+    }
+
+    pub fn pad(&mut self, spaces: usize) -> &mut Text {
+        self.push_safe(Role::Plain, &" ".repeat(spaces))
+    }
+
+    /// Ends the line, without the spaces at its end.
+    pub fn end_line(&mut self) -> &mut Text {
+        let length = self.characters.trim_end_matches(' ').len();
+        self.characters.truncate(length);
+        self.runs.truncate(self.runs.partition_point(|&(_, end)| end < length) + 1);
+        if let Some((_, end)) = self.runs.last_mut() {
+            *end = length;
+        }
+        self.push_safe(Role::Plain, "\n")
+    }
+
+    /// Adds another text as whole lines, each indented.
+    pub fn append_lines(&mut self, other: &Text, indent: usize) -> &mut Text {
+        other.lines().iter().fold(self, |text, line| text.pad(indent).append(line).end_line())
+    }
+
+    /// The lines, without their ends.
+    pub fn lines(&self) -> Vec<Text> {
+        let mut lines = Vec::new();
+        let mut line = Text::default();
+        for (role, piece) in self.pieces() {
+            for part in piece.split_inclusive('\n') {
+                line.push_safe(role, part.trim_end_matches('\n'));
+                if part.ends_with('\n') {
+                    lines.push(std::mem::take(&mut line));
+                }
+            }
+        }
+        lines.extend((!line.is_empty()).then_some(line));
+        lines
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.characters.is_empty()
+    }
+
+    /// The columns that its widest line takes in a terminal.
+    pub fn width(&self) -> usize {
+        self.characters.lines().map(UnicodeWidthStr::width).max().unwrap_or(0)
+    }
+
+    pub fn to_terminal(&self, has_colour: bool) -> String {
+        let painted = |(role, piece): (Role, &str)| match role.look() {
+            Some((parameters, _)) => format!("\x1b[{parameters}m{piece}\x1b[0m"),
+            None => piece.to_owned(),
+        };
+        if has_colour { self.pieces().map(painted).collect() } else { self.characters.clone() }
+    }
+
+    /// A `span` for each run, with its role as its class.
+    pub fn to_html(&self) -> String {
+        let tagged = |(role, piece): (Role, &str)| match role.look() {
+            Some((_, class)) => format!("<span class=\"{class}\">{}</span>", escape::markup(piece)),
+            None => escape::markup(piece).into_owned(),
+        };
+        self.pieces().map(tagged).collect()
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = (Role, &str)> {
+        let mut start = 0;
+        let pieces = self.runs.iter().map(move |&(role, end)| (role, std::mem::replace(&mut start, end)..end));
+        pieces.filter(|(_, range)| !range.is_empty()).map(|(role, range)| (role, &self.characters[range]))
+    }
+
+    fn push_safe(&mut self, role: Role, piece: &str) -> &mut Text {
+        if !piece.is_empty() {
+            self.characters.push_str(piece);
+            self.runs.pop_if(|(last, _)| *last == role);
+            self.runs.push((role, self.characters.len()));
+        }
+        self
+    }
+}
+
+impl Display for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.characters)
+    }
+}
