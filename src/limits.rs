@@ -17,3 +17,6 @@ pub const ANSWER_CELLS: usize = 1 << 22;
 
 /// Cases of the discrete parents in a table that involves a real variable.
 pub const REAL_CASES: usize = 1 << 16;
+
+/// Minimal separating sets that `separators` lists.
+pub const SEPARATORS: usize = 10_000;

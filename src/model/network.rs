@@ -100,6 +100,10 @@ impl Network {
         self.nodes[id.index()].local.as_deref()
     }
 
+    pub fn has_edge(&self, parent: VariableId, child: VariableId) -> bool {
+        self.children(parent).binary_search(&child).is_ok()
+    }
+
     /// Every pair of parent and child, in declared order of parents and then of children.
     pub fn edges(&self) -> impl Iterator<Item = (VariableId, VariableId)> {
         self.ids().flat_map(|parent| self.children(parent).iter().map(move |&child| (parent, child)))

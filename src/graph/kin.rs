@@ -1,0 +1,55 @@
+//! A variable's relatives.
+
+use super::VariableSet;
+use crate::model::{Network, Separation, VariableId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kin {
+    Parents,
+    Children,
+    Ancestors,
+    Descendants,
+    Nondescendants,
+    Blanket,
+}
+
+/// Never holds a variable of `of`.
+pub fn kin(network: &Network, kin: Kin, of: &[VariableId]) -> Vec<VariableId> {
+    let parents = |of: &[VariableId]| of.iter().flat_map(|&id| network.parents(id)).copied().collect::<Vec<_>>();
+    let children = || of.iter().flat_map(|&id| network.children(id)).copied().collect::<Vec<_>>();
+    let below = || VariableSet::reached(network, of, |id| network.children(id));
+    let mut found = match kin {
+        Kin::Parents => parents(of),
+        Kin::Children => children(),
+        Kin::Ancestors => ancestral_closure(network, of).iter().collect(),
+        Kin::Descendants => below().iter().collect(),
+        Kin::Nondescendants => {
+            let below = below();
+            network.ids().filter(|&id| !below.contains(id)).collect()
+        }
+        Kin::Blanket => {
+            let children = self::kin(network, Kin::Children, of);
+            [parents(of), parents(&children), children].concat()
+        }
+    };
+    let own = VariableSet::of(network, of);
+    found.retain(|&id| !own.contains(id));
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// The variables and all their ancestors: the only part of a network that their joint distribution depends on.
+pub fn ancestral_closure(network: &Network, of: &[VariableId]) -> VariableSet {
+    VariableSet::reached(network, of, |id| network.parents(id))
+}
+
+/// The local Markov statements that say something, one variable at a time.
+pub fn independencies(network: &Network) -> impl Iterator<Item = Separation> {
+    network.ids().filter_map(|variable| {
+        let given = kin(network, Kin::Parents, &[variable]);
+        let mut right = kin(network, Kin::Nondescendants, &[variable]);
+        right.retain(|other| given.binary_search(other).is_err());
+        (!right.is_empty()).then(|| Separation { left: vec![variable], right, given })
+    })
+}

@@ -1,0 +1,42 @@
+//! How many numbers it takes to specify a network.
+
+use itertools::Itertools;
+
+use crate::model::{Family, Formula, Local, Network, Number, VariableId};
+
+/// The free parameters of one table, unless it involves a real variable and has not been given.
+pub fn parameters(network: &Network, variable: VariableId) -> Option<Number> {
+    let parents = network.parents(variable);
+    let real_parents = parents.iter().filter(|&&parent| network.variable(parent).is_real()).count();
+    if let Some(Local::Cases(rows)) = network.local(variable) {
+        return Some(Number::integer(rows.iter().map(|row| numbers_in(row, real_parents)).sum::<usize>()));
+    }
+    let free_per_row = network.states(variable).len().checked_sub(1)?;
+    Some(cases(network, parents.iter().copied())? * Number::integer(free_per_row))
+}
+
+/// The free parameters of the full joint table, unless a variable is real.
+pub fn joint_parameters(network: &Network) -> Option<Number> {
+    Some(cases(network, network.ids())? - Number::ONE)
+}
+
+/// Multiplied as powers, because a running product of many variables' sizes takes quadratic time.
+fn cases(network: &Network, variables: impl Iterator<Item = VariableId>) -> Option<Number> {
+    let sizes = variables.map(|id| network.states(id).len()).sorted_unstable().dedup_with_count();
+    sizes.map(|(count, size)| (size > 0).then(|| Number::integer(size).pow(&Number::integer(count)))).product()
+}
+
+/// A family's own numbers, and a coefficient for each real parent.
+fn numbers_in(family: &Family, real_parents: usize) -> usize {
+    match family {
+        Family::Normal { .. } | Family::Uniform { .. } => real_parents + 2,
+        Family::Sigmoid { .. } => real_parents.max(1) + 1,
+        Family::Mixture(parts) => parts.iter().map(|(_, part)| numbers_in(part, real_parents) + 1).sum::<usize>() - 1,
+        Family::Chances(chances) => chances.len() - 1,
+        Family::Is(formula) => constants_in(formula),
+    }
+}
+
+fn constants_in(formula: &Formula) -> usize {
+    usize::from(formula.as_constant().is_some()) + formula.parts().into_iter().map(constants_in).sum::<usize>()
+}

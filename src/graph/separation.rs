@@ -1,0 +1,84 @@
+//! D-separation in linear time, by Shachter's Bayes-ball.
+
+use itertools::Itertools;
+
+use super::{VariableSet, ancestral_closure, shortest_path};
+use crate::model::{Network, Separation, VariableId};
+
+pub fn is_separated(network: &Network, sides: &Separation) -> bool {
+    let connected = roll(network, &sides.left, &sides.given, &[]).sent_down;
+    !sides.right.iter().any(|&variable| connected.contains(variable))
+}
+
+/// Every variable outside `given` that is d-separated from `from`.
+pub fn separated(network: &Network, from: &[VariableId], given: &[VariableId]) -> Vec<VariableId> {
+    let connected = roll(network, from, given, &[]).sent_down;
+    let given = VariableSet::of(network, given);
+    network.ids().filter(|&id| !connected.contains(id) && !given.contains(id)).collect()
+}
+
+/// The variables whose tables can affect the distribution of `targets` given `observed` and the `events`, each of
+/// which is the set of variables that some observed event is about.
+pub fn requisite(
+    network: &Network,
+    targets: &[VariableId],
+    observed: &[VariableId],
+    events: &[Vec<VariableId>],
+) -> Vec<VariableId> {
+    roll(network, targets, observed, events).sent_up.iter().collect()
+}
+
+/// A shortest active trail, or nothing. Declared order breaks ties.
+pub fn trail(network: &Network, sides: &Separation) -> Vec<VariableId> {
+    let (goals, observed) = (VariableSet::of(network, &sides.right), VariableSet::of(network, &sides.given));
+    // Turning at any ancestor of the evidence, rather than only at the evidence, keeps a shortest walk from
+    // visiting a variable twice.
+    let open_colliders = ancestral_closure(network, &sides.given);
+    let steps = |(variable, arrival)| {
+        let passes = !observed.contains(variable);
+        let goes_up = if arrival == Arrival::FromChild { passes } else { open_colliders.contains(variable) };
+        let up = network.parents(variable).iter().filter(|_| goes_up).map(|&id| (id, Arrival::FromChild));
+        let down = network.children(variable).iter().filter(|_| passes).map(|&id| (id, Arrival::FromParent));
+        up.chain(down).sorted_unstable_by_key(|(id, _)| *id)
+    };
+    let starts = sides.left.iter().map(|&id| (id, Arrival::FromChild));
+    let walk = shortest_path(starts, steps, |(variable, _)| goals.contains(variable));
+    walk.into_iter().flatten().map(|(variable, _)| variable).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Arrival {
+    FromChild,
+    FromParent,
+}
+
+/// Where the ball has been.
+struct Marks {
+    /// The variables that passed it to their parents. Their tables matter.
+    sent_up: VariableSet,
+    /// Those that passed it to their children. They are d-connected to the start.
+    sent_down: VariableSet,
+}
+
+/// An event acts as an observed child of its variables.
+fn roll(network: &Network, from: &[VariableId], observed: &[VariableId], events: &[Vec<VariableId>]) -> Marks {
+    let observed = VariableSet::of(network, observed);
+    let memberships = events.iter().enumerate().flat_map(|(event, about)| about.iter().map(move |&id| (id, event)));
+    let events_of = memberships.into_group_map();
+    let mut unvisited_events = events.iter().map(Some).collect_vec();
+
+    let mut marks = Marks { sent_up: VariableSet::of(network, &[]), sent_down: VariableSet::of(network, &[]) };
+    let mut pending = from.iter().map(|&id| (id, Arrival::FromChild)).collect_vec();
+    while let Some((variable, arrival)) = pending.pop() {
+        let is_observed = observed.contains(variable);
+        if is_observed == (arrival == Arrival::FromParent) && marks.sent_up.insert(variable) {
+            pending.extend(network.parents(variable).iter().map(|&id| (id, Arrival::FromChild)));
+        }
+        if !is_observed && marks.sent_down.insert(variable) {
+            pending.extend(network.children(variable).iter().map(|&id| (id, Arrival::FromParent)));
+            let bounces = events_of.get(&variable).into_iter().flatten().filter_map(|&at| unvisited_events[at].take());
+            pending.extend(bounces.flatten().map(|&id| (id, Arrival::FromChild)));
+        }
+    }
+    marks
+}

@@ -1,0 +1,81 @@
+//! The sets and searches that the graph algorithms are made of.
+
+use std::hash::Hash;
+use std::iter::successors;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use crate::model::{Network, VariableId};
+
+/// Some of a network's variables, with constant-time membership.
+#[derive(Clone, Debug)]
+pub struct VariableSet(Vec<bool>);
+
+impl VariableSet {
+    pub fn of(network: &Network, members: &[VariableId]) -> VariableSet {
+        let mut set = VariableSet(vec![false; network.len()]);
+        for &member in members {
+            set.insert(member);
+        }
+        set
+    }
+
+    /// The starts, and all that repeated steps lead to.
+    pub fn reached<'a>(
+        network: &Network,
+        starts: &[VariableId],
+        step: impl Fn(VariableId) -> &'a [VariableId],
+    ) -> VariableSet {
+        let mut set = VariableSet::of(network, starts);
+        let mut pending = starts.to_vec();
+        while let Some(variable) = pending.pop() {
+            pending.extend(step(variable).iter().filter(|&&next| set.insert(next)));
+        }
+        set
+    }
+
+    #[inline]
+    pub fn contains(&self, variable: VariableId) -> bool {
+        self.0[variable.index()]
+    }
+
+    /// Whether it is new.
+    #[inline]
+    pub fn insert(&mut self, variable: VariableId) -> bool {
+        !std::mem::replace(&mut self.0[variable.index()], true)
+    }
+
+    pub fn remove(&mut self, variable: VariableId) {
+        self.0[variable.index()] = false;
+    }
+
+    /// In declared order.
+    pub fn iter(&self) -> impl Iterator<Item = VariableId> {
+        self.0.iter().positions(|&is_member| is_member).map(VariableId::new)
+    }
+}
+
+/// A breadth-first search. Of several shortest paths it finds the first, in the order of `starts` and of `steps`.
+pub fn shortest_path<Place: Copy + Eq + Hash, Steps: IntoIterator<Item = Place>>(
+    starts: impl IntoIterator<Item = Place>,
+    mut steps: impl FnMut(Place) -> Steps,
+    is_goal: impl Fn(Place) -> bool,
+) -> Option<Vec<Place>> {
+    // The map is also the queue. Each place holds the position of the one that led to it.
+    let mut found: IndexMap<Place, Option<usize>, FxBuildHasher> =
+        starts.into_iter().map(|start| (start, None)).collect();
+    let mut position = 0;
+    loop {
+        let place = *found.get_index(position)?.0;
+        if is_goal(place) {
+            let backwards = successors(Some(position), |&later| found[later]).collect_vec();
+            return backwards.into_iter().rev().map(|step| Some(*found.get_index(step)?.0)).collect();
+        }
+        for next in steps(place) {
+            found.entry(next).or_insert(Some(position));
+        }
+        position += 1;
+    }
+}
