@@ -1,12 +1,13 @@
 //! Worked answers, as data.
 
+mod document;
+
 use std::sync::Arc;
+
+pub use document::{Block, Explanation, Facts, Line, Math, Path, Step};
 
 use crate::infer::{Method, Outcome, Solver};
 use crate::model::{Network, Query, Separation, VariableId};
-
-#[derive(Clone, Debug)]
-pub struct Explanation {}
 
 /// The method is the default one unless the script names another.
 pub fn probability(

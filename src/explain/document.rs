@@ -1,0 +1,99 @@
+//! What an explanation is made of. Each renderer lays out the same blocks.
+
+use crate::model::Number;
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub blocks: Vec<Block>,
+    pub facts: Facts,
+}
+
+/// Strings are plain text, and may hold users' names.
+#[derive(Clone, Debug)]
+pub enum Block {
+    /// Starts a step or a path.
+    Heading(String),
+    Paragraph(String),
+    /// Aligned at their signs.
+    Equations(Vec<Line>),
+    /// A column of numbers is aligned as such. An empty header is left out.
+    Table {
+        header: Vec<Math>,
+        rows: Vec<Vec<Math>>,
+    },
+    /// The verdict, where that is not a number.
+    Conclusion(String),
+}
+
+/// `left = right`, with a remark in the margin.
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// Absent where the line goes on from the one above.
+    pub left: Option<Math>,
+    /// `=`, or `+` for the next term of a long sum.
+    pub sign: char,
+    pub right: Math,
+    /// Often empty.
+    pub remark: String,
+}
+
+/// Brackets are explicit, so a renderer needs no rules of precedence.
+#[derive(Clone, Debug)]
+pub enum Math {
+    /// Notation that is kept in one piece: `P(+J | A)`, `f1(B, A)`, `α`, a variable or a state.
+    Symbol(String),
+    /// Ordinary words, such as "… 12 more terms".
+    Words(String),
+    /// A number in the working.
+    Number(Number),
+    /// A result, shown as `query` shows it.
+    Answer(Number),
+    /// Symbols multiplied by standing side by side.
+    Row(Vec<Math>),
+    /// Parts with `×`, `+`, `−` or `=` between them.
+    Joined(char, Vec<Math>),
+    Quotient(Box<Math>, Box<Math>),
+    /// A Σ with this under it. It applies to the rest of its row.
+    SumOver(String),
+    Brackets(Box<Math>),
+    /// `⟨0.28, 0.72⟩`.
+    Vector(Vec<Math>),
+}
+
+/// What a program may want from an explanation. Variables go by name, and sets are in declared order.
+#[derive(Clone, Debug)]
+pub enum Facts {
+    /// The cells are those that `query` gives, unless tables are missing. Only elimination has steps.
+    Probability {
+        cells: Option<Vec<Number>>,
+        steps: Option<Vec<Step>>,
+    },
+    /// Only the paths that are shown.
+    Separation {
+        is_separated: bool,
+        paths: Vec<Path>,
+        is_complete: bool,
+    },
+    Parameters {
+        total: Number,
+        joint: Option<Number>,
+    },
+    /// Each variable with its new parents, in the new order.
+    Reorder {
+        parents: Vec<(String, Vec<String>)>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub eliminated: String,
+    pub scope: Vec<String>,
+    pub size_before: Number,
+    pub size_after: Number,
+}
+
+#[derive(Clone, Debug)]
+pub struct Path {
+    pub nodes: Vec<String>,
+    pub is_open: bool,
+}
