@@ -103,12 +103,10 @@ fn with_roots(network: &Arc<Network>, roots: impl Iterator<Item = (VariableId, L
     if roots.peek().is_none() {
         return network.clone();
     }
-    let mut nodes = network.nodes().to_vec();
-    for (id, local) in roots {
-        nodes[id.index()] =
-            Node { variable: network.variable(id).clone(), parents: vec![], local: Some(Arc::new(local)) };
-    }
-    Arc::new(Network::new(nodes).expect("taking edges away makes no cycle"))
+    let root =
+        |id, local| Node { variable: network.variable(id).clone(), parents: vec![], local: Some(Arc::new(local)) };
+    let changed = network.with_nodes(roots.map(|(id, local)| (id, root(id, local))));
+    Arc::new(changed.expect("taking edges away makes no cycle"))
 }
 
 fn certain(network: &Network, variable: VariableId, setting: &Setting) -> Local {

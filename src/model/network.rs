@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Local, States, Variable, VariableId};
+use super::{Local, States, Variable, VariableId, dependencies_first};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -24,7 +24,7 @@ pub struct Network {
     children: Vec<Vec<VariableId>>,
     parents_first: Vec<VariableId>,
     has_reals: bool,
-    has_every_table: bool,
+    missing_tables: usize,
     by_name: OnceLock<FxHashMap<String, VariableId>>,
 }
 
@@ -37,14 +37,40 @@ impl Network {
                 children[parent.index()].push(VariableId::new(index));
             }
         }
+        let ids = |indices: Vec<usize>| indices.into_iter().map(VariableId::new).collect();
+        let order = dependencies_first(nodes.len(), |index| nodes[index].parents.iter().map(|parent| parent.index()));
         Ok(Network {
-            parents_first: sort_parents_first(&nodes)?,
+            parents_first: order.map(ids).map_err(|cycle| Cycle(ids(cycle)))?,
             has_reals: nodes.iter().any(|node| node.variable.is_real()),
-            has_every_table: nodes.iter().all(|node| node.local.is_some()),
+            missing_tables: nodes.iter().filter(|node| node.local.is_none()).count(),
             by_name: OnceLock::new(),
             children,
             nodes,
         })
+    }
+
+    /// A copy in which some nodes are replaced or, with the next free ids in rising order, added.
+    pub fn with_nodes(&self, changed: impl IntoIterator<Item = (VariableId, Node)>) -> Result<Network, Cycle> {
+        let mut nodes = self.nodes.clone();
+        for (id, node) in changed {
+            match nodes.get_mut(id.index()) {
+                Some(old) => *old = node,
+                None => nodes.push(node),
+            }
+        }
+        Network::new(nodes)
+    }
+
+    pub fn into_nodes(self) -> Vec<Node> {
+        self.nodes
+    }
+
+    /// Gives a variable a distribution that takes its parents in this order.
+    pub fn set_table(&mut self, id: VariableId, parents: Vec<VariableId>, local: Arc<Local>) {
+        let node = &mut self.nodes[id.index()];
+        debug_assert_eq!(node.parents.len(), parents.len());
+        node.parents = parents;
+        self.missing_tables -= usize::from(node.local.replace(local).is_none());
     }
 
     #[inline]
@@ -119,39 +145,6 @@ impl Network {
     }
 
     pub fn has_every_table(&self) -> bool {
-        self.has_every_table
+        self.missing_tables == 0
     }
-}
-
-/// A depth-first walk up the edges, on its own stack because chains can be long.
-fn sort_parents_first(nodes: &[Node]) -> Result<Vec<VariableId>, Cycle> {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Mark {
-        New,
-        OnPath,
-        Placed,
-    }
-    let mut marks = vec![Mark::New; nodes.len()];
-    let mut order = Vec::with_capacity(nodes.len());
-    let mut path = Vec::new();
-    for start in (0..nodes.len()).map(VariableId::new) {
-        let mut next = Some(start);
-        loop {
-            match next.map(|id| (id, marks[id.index()])) {
-                Some((id, Mark::New)) => {
-                    marks[id.index()] = Mark::OnPath;
-                    path.push((id, nodes[id.index()].parents.iter()));
-                }
-                Some((id, Mark::OnPath)) => {
-                    let below = path.iter().rev().map(|(step, _)| *step).take_while(|&step| step != id);
-                    return Err(Cycle(std::iter::once(id).chain(below).collect()));
-                }
-                Some((_, Mark::Placed)) => {}
-                None => order.extend(path.pop().map(|(id, _)| id).inspect(|id| marks[id.index()] = Mark::Placed)),
-            }
-            let Some((_, parents)) = path.last_mut() else { break };
-            next = parents.next().copied();
-        }
-    }
-    Ok(order)
 }

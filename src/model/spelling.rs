@@ -54,6 +54,18 @@ pub fn number(number: &Number) -> String {
     if Number::from_decimal(&decimal).as_ref() == Some(number) { decimal } else { fraction.to_string() }
 }
 
+/// A number for a message: in full if that is short, and otherwise to ten digits.
+pub fn brief(value: &Number) -> String {
+    let wide = value.to_wide();
+    let is_short = value.as_fraction().is_some() && wide.fits_f64();
+    match is_short.then(|| number(value)) {
+        Some(full) if full.len() <= 16 => full,
+        _ if !value.is_defined() => "undefined".into(),
+        _ if wide.fits_f64() => double(format!("{:.9e}", wide.to_f64()).parse().map_or(wide, |near: f64| near.into())),
+        _ => double(wide),
+    }
+}
+
 fn double(wide: Wide) -> String {
     let value = wide.to_f64();
     if !wide.fits_f64() {
@@ -71,6 +83,19 @@ pub fn setting(variable: &Variable, chosen: State) -> String {
     match variable.states().yes() {
         Some(yes) => format!("{}{}", if chosen == yes { '+' } else { '-' }, name(&variable.name)),
         None => format!("{} = {}", name(&variable.name), state(variable.states().name(chosen))),
+    }
+}
+
+/// The keys of a row, as in `yes, sunny`.
+pub fn keys(network: &Network, variables: &[VariableId], case: &[State]) -> String {
+    variables.iter().zip(case).map(|(&id, &chosen)| state(network.states(id).name(chosen))).join(", ")
+}
+
+/// `cpt J | S, R`.
+pub fn header(network: &Network, variable: VariableId) -> String {
+    match network.parents(variable) {
+        [] => format!("cpt {}", name(network.name(variable))),
+        parents => format!("cpt {} | {}", name(network.name(variable)), names(network, parents)),
     }
 }
 
