@@ -20,3 +20,6 @@ pub const REAL_CASES: usize = 1 << 16;
 
 /// Minimal separating sets that `separators` lists.
 pub const SEPARATORS: usize = 10_000;
+
+/// Cells in all the tables of one imported file.
+pub const IMPORTED_CELLS: usize = 1 << 26;

@@ -1,0 +1,278 @@
+//! The Bayesian Interchange Format, as JavaBayes, bnlearn, aGrUM, pgmpy and others write it.
+
+use super::builder::{Builder, check_state_count, miscounted};
+use super::rows::{Shape, state};
+use super::scan::{Lexicon, Scanner, Word, unescape};
+use super::{malformed, unsupported};
+use crate::diagnostic::Fallible;
+use crate::phrase::{count, excerpt};
+use crate::source::{FileId, Span};
+
+static LEXICON: Lexicon = Lexicon::new("{}();|", ",", &[("//", "\n"), ("/*", "*/")]);
+
+pub fn read(file: FileId, text: &str) -> Fallible<Builder<'_>> {
+    let scanner = Scanner::new(&LEXICON, file, text);
+    let mut reader = Reader { scanner, builder: Builder::new(scanner), words: Vec::new(), row: Vec::new() };
+    let mut postponed = Vec::new();
+    while reader.scanner.peek().is_some() {
+        if reader.scanner.keyword("variable") {
+            reader.variable()?;
+        } else if reader.scanner.keyword("probability") {
+            let (child, parents) = reader.header()?;
+            if parents.iter().chain([&child]).all(|name| reader.builder.knows(name)) {
+                reader.table(&child, &parents)?;
+            } else {
+                postponed.push((child, parents, reader.scanner));
+                reader.skip_block()?;
+            }
+        } else if reader.scanner.keyword("network") {
+            reader.skip_block()?;
+        } else if !reader.scanner.eat(b';') {
+            return Err(reader.scanner.expected("`network`, `variable` or `probability`").into());
+        }
+    }
+    for (child, parents, scanner) in postponed {
+        reader.scanner = scanner;
+        reader.table(&child, &parents)?;
+    }
+    Ok(reader.builder)
+}
+
+struct Reader<'a> {
+    scanner: Scanner<'a>,
+    builder: Builder<'a>,
+    /// The last list of states and the last run of numbers, kept so that a row allocates nothing.
+    words: Vec<Word<'a>>,
+    row: Vec<f64>,
+}
+
+impl<'a> Reader<'a> {
+    fn variable(&mut self) -> Fallible<()> {
+        let name = self.scanner.word("a variable's name")?;
+        self.scanner.expect(b'{')?;
+        self.words.clear();
+        let mut label = None;
+        while !self.scanner.eat(b'}') {
+            if self.scanner.keyword("type") {
+                self.domain(&name)?;
+            } else if self.scanner.keyword("property") {
+                match self.property() {
+                    (key, value) if key.is("label") => label = Some(value),
+                    (key, value) if key.is("observed") => self.builder.evidence(&name, value.span),
+                    _ => {}
+                }
+            } else if !self.scanner.eat(b';') {
+                return Err(self.scanner.expected("`type`, `property` or `}`").into());
+            }
+        }
+        self.builder.discrete(&name, label.as_ref(), &self.words)
+    }
+
+    /// `discrete [ 2 ] { yes, no }`
+    fn domain(&mut self, name: &Word) -> Fallible<()> {
+        if !self.scanner.keyword("discrete") {
+            let kind = self.scanner.word("`discrete`")?;
+            let message = format!("`{}` has the type `{}`, which BIF does not define", name.text, excerpt(&kind.text));
+            return unsupported(kind.span, message, "only `type discrete` can be read");
+        }
+        self.scanner.expect(b'[')?;
+        let (stated, span) = self.scanner.count("the number of states")?;
+        check_state_count(&name.text, stated, span)?;
+        self.scanner.expect(b']')?;
+        self.scanner.expect(b'{')?;
+        self.states(b'{', b'}', stated)?;
+        if self.words.len() == stated { Ok(()) } else { Err(miscounted(&name.text, (stated, span), self.words.len())) }
+    }
+
+    /// Reads states up to a closing bracket. They may hold any mark, and spaces too if commas part them.
+    fn states(&mut self, open: u8, close: u8, expected: usize) -> Fallible<()> {
+        self.words.clear();
+        while !self.scanner.eat(close) {
+            let mut depth = 0;
+            self.words.push(self.scanner.word_until("a state", |byte| {
+                depth += i32::from(byte == open) - i32::from(byte == close);
+                depth < 0
+            })?);
+        }
+        if self.words.len() > expected {
+            let scanner = self.scanner;
+            self.words.dedup_by(|next, last| {
+                let span = last.span.to(next.span);
+                let gap = Span::new(span.file, last.span.range().end..next.span.range().start);
+                let is_same_state = scanner.source(gap) == " " && !scanner.source(next.span).starts_with('"');
+                if is_same_state {
+                    *last = Word { text: scanner.source(span).into(), span };
+                }
+                is_same_state
+            });
+        }
+        Ok(())
+    }
+
+    /// `( C | A, B )`
+    fn header(&mut self) -> Fallible<(Word<'a>, Vec<Word<'a>>)> {
+        self.scanner.expect(b'(')?;
+        let child = self.scanner.word("a variable's name")?;
+        self.scanner.eat(b'|');
+        let mut parents = Vec::new();
+        while !self.scanner.eat(b')') {
+            parents.push(self.scanner.word("a parent or `)`")?);
+        }
+        Ok((child, parents))
+    }
+
+    fn table(&mut self, child: &Word, parents: &[Word]) -> Fallible<()> {
+        let shape = self.builder.shape(child, parents)?;
+        let mut table = Partial { cells: vec![0.0; shape.cells], given: vec![None; shape.height()], shape };
+        let mut default = None;
+        self.scanner.expect(b'{')?;
+        while !self.scanner.eat(b'}') {
+            let start = self.scanner.position();
+            if self.scanner.eat(b'(') {
+                let index = self.case(&table.shape, start)?;
+                let span = self.one_row(&table.shape, start, || table.shape.row_name(index))?;
+                table.row(index, span)?.copy_from_slice(&self.row);
+            } else if self.scanner.keyword("table") {
+                self.whole_table(&mut table, start)?;
+            } else if default.is_none() && self.scanner.keyword("default") {
+                self.one_row(&table.shape, start, || format!("the default row of `{}`", child.text))?;
+                default = Some(self.row.clone());
+            } else if self.scanner.keyword("property") {
+                self.table_property(child)?;
+            } else if !self.scanner.eat(b';') {
+                return Err(self.scanner.expected("a row, `table` or `}`").into());
+            }
+        }
+        table.complete(default)?;
+        self.builder.checked_table(&table.shape, table.cells)
+    }
+
+    /// The place of the row whose parents' states come next.
+    fn case(&mut self, shape: &Shape, start: usize) -> Fallible<usize> {
+        self.states(b'(', b')', shape.keys.len())?;
+        if self.words.len() != shape.keys.len() {
+            let (named, parents) = (count(self.words.len(), "state"), count(shape.keys.len(), "parent"));
+            let message = format!("a row of `{0}` names {named}, but `{0}` has {parents}", shape.child.name);
+            return Err(malformed(self.scanner.since(start), message).into());
+        }
+        let mut pairs = shape.keys.iter().zip(&self.words);
+        pairs.try_fold(0, |index, (key, word)| Ok(index * key.states().len() + state(key, word)?.index()))
+    }
+
+    fn one_row(&mut self, shape: &Shape, start: usize, name: impl Fn() -> String) -> Fallible<Span> {
+        let span = self.numbers(start)?;
+        if self.row.len() != shape.width() {
+            let message = format!("{} has {}, but needs {}", name(), count(self.row.len(), "number"), shape.width());
+            return Err(malformed(span, message).label("expected one for each state").into());
+        }
+        self.builder.rows.scale(&mut self.row, || (name(), span))?;
+        Ok(span)
+    }
+
+    /// In a `table` the child's state changes slowest.
+    fn whole_table(&mut self, table: &mut Partial, start: usize) -> Fallible<()> {
+        let span = self.numbers(start)?;
+        table.shape.check_length(self.row.len(), span)?;
+        let (height, width) = (table.shape.height(), table.shape.width());
+        for index in 0..height {
+            let column = self.row[index..].iter().step_by(height);
+            table.row(index, span)?.iter_mut().zip(column).for_each(|(cell, value)| *cell = *value);
+            let row = &mut table.cells[index * width..][..width];
+            self.builder.rows.scale(row, || (table.shape.row_name(index), span)).map_err(|error| {
+                error.label(if height > 1 { "after `table`, the child's state changes slowest" } else { "" })
+            })?;
+        }
+        Ok(())
+    }
+
+    fn numbers(&mut self, start: usize) -> Fallible<Span> {
+        self.row.clear();
+        self.scanner.numbers(&mut self.row);
+        let span = self.scanner.since(start);
+        let is_over = self.scanner.eat(b';') || self.scanner.peek() == Some(b'}');
+        if is_over { Ok(span) } else { Err(self.scanner.expected("a number or `;`").into()) }
+    }
+
+    fn table_property(&mut self, child: &Word) -> Fallible<()> {
+        let (key, value) = self.property();
+        if !key.is("function") {
+            return Ok(());
+        }
+        let message = format!("the table of `{}` is marked `property function {}`", child.text, excerpt(&value.text));
+        unsupported(key.span, message, "its rows are a function's parameters: export the network with full tables")
+    }
+
+    /// Free text, such as `position = (7, 3);` or `"observed Weak";`, as its first word and the rest.
+    fn property(&mut self) -> (Word<'a>, Word<'a>) {
+        let start = self.scanner.position();
+        loop {
+            let (mut is_quoted, mut is_escaped) = (false, false);
+            let rest = self.scanner.rest();
+            let end = rest.bytes().position(|byte| {
+                is_quoted ^= byte == b'"' && !is_escaped;
+                is_escaped = byte == b'\\' && !is_escaped;
+                matches!(byte, b'\n' | b'\r') || (byte == b';' && !is_quoted)
+            });
+            self.scanner.advance(end.unwrap_or(rest.len()));
+            // It may run over several lines, but some writers leave out its `;`.
+            let starts_item = |keyword| { self.scanner }.keyword(keyword);
+            if matches!(self.scanner.peek(), None | Some(b';' | b'}' | b'('))
+                || ["property", "type", "table", "default"].into_iter().any(starts_item)
+            {
+                break;
+            }
+        }
+        let span = self.scanner.since(start);
+        let text = unquote(self.scanner.source(span));
+        let (key, value) = text.split_once([' ', '\t', '=']).unwrap_or((text, ""));
+        let value = unquote(value.trim_start().trim_start_matches('='));
+        (Word { text: key.into(), span }, Word { text: unescape(value), span })
+    }
+
+    fn skip_block(&mut self) -> Fallible<()> {
+        while !self.scanner.eat(b'}') {
+            if self.scanner.keyword("property") {
+                self.property();
+            } else {
+                self.scanner.skip_token("`}`")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A table whose rows come in any order.
+struct Partial {
+    shape: Shape,
+    cells: Vec<f64>,
+    given: Vec<Option<Span>>,
+}
+
+impl Partial {
+    fn row(&mut self, index: usize, span: Span) -> Fallible<&mut [f64]> {
+        if let Some(first) = self.given[index].replace(span) {
+            let message = format!("{} is given twice", self.shape.row_name(index));
+            return Err(malformed(span, message).label("again here").also(first, "first here").into());
+        }
+        let width = self.shape.width();
+        Ok(&mut self.cells[index * width..][..width])
+    }
+
+    fn complete(&mut self, default: Option<Vec<f64>>) -> Fallible<()> {
+        let shape = &self.shape;
+        let rows = self.cells.chunks_exact_mut(shape.width()).enumerate();
+        let mut missing = rows.filter(|(index, _)| self.given[*index].is_none());
+        if let Some(default) = default {
+            missing.for_each(|(_, row)| row.copy_from_slice(&default));
+        } else if let Some((index, _)) = missing.next() {
+            let label = format!("lacks {}", count(missing.count() + 1, "row"));
+            return Err(malformed(shape.span, format!("{} is missing", shape.row_name(index))).label(label).into());
+        }
+        Ok(())
+    }
+}
+
+fn unquote(text: &str) -> &str {
+    let text = text.trim();
+    text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
+}

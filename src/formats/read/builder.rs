@@ -1,0 +1,212 @@
+//! Collects what a reader finds, and makes sure that it is a network.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::malformed;
+use super::rows::{Numbers, Rows, Shape};
+use super::scan::{Scanner, Word};
+use crate::diagnostic::{Code, Diagnostic, Fallible, Severity};
+use crate::limits::{CPT_CELLS, IMPORTED_CELLS, STATES};
+use crate::model::{Cpt, Cycle, Domain, Local, Network, Node, States, Variable, VariableId, case_count};
+use crate::phrase::{and_list, count, excerpt, grouped, nearest};
+use crate::source::Span;
+
+pub struct Builder<'a> {
+    start: Span,
+    entries: IndexMap<String, Entry, FxBuildHasher>,
+    /// In all tables so far. A short file can ask for many, with `default` rows or noisy-max nodes.
+    cells: usize,
+    evidence: Vec<Word<'a>>,
+    garbled_label: Option<Diagnostic>,
+    pub rows: Rows<'a>,
+}
+
+struct Entry {
+    node: Node,
+    declared: Span,
+    /// Where its parents are given.
+    header: Option<Span>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(scanner: Scanner<'a>) -> Builder<'a> {
+        let start = scanner.since(0);
+        Builder {
+            start,
+            entries: IndexMap::default(),
+            cells: 0,
+            evidence: Vec::new(),
+            garbled_label: None,
+            rows: Rows::new(scanner),
+        }
+    }
+
+    /// Declares a discrete variable.
+    pub fn discrete(&mut self, name: &Word, label: Option<&Word>, states: &[Word]) -> Fallible<()> {
+        check_state_count(&name.text, states.len(), name.span)?;
+        states.iter().try_for_each(|state| check_name(state, "state"))?;
+        let distinct = States::new(states.iter().map(|state| state.text.to_string()));
+        if distinct.len() < states.len() {
+            let repeat = states.iter().duplicates_by(|state| &state.text).next().unwrap_or(name);
+            let first = states.iter().find(|state| state.text == repeat.text).unwrap_or(name);
+            return Err(repeated(
+                format!("`{}` has the state `{}` twice", name.text, repeat.text),
+                repeat.span,
+                first.span,
+            ));
+        }
+        self.declare(name, label, Domain::Discrete(Arc::new(distinct)))
+    }
+
+    pub fn declare(&mut self, name: &Word, label: Option<&Word>, domain: Domain) -> Fallible<()> {
+        check_name(name, "variable")?;
+        if let Some(first) = self.entries.get(&*name.text) {
+            return Err(repeated(format!("the variable `{}` is declared twice", name.text), name.span, first.declared));
+        }
+        // Many programs repeat the name where there is no label.
+        let label = label.filter(|label| !label.text.is_empty() && label.text != name.text);
+        if let Some(Err(garbled)) = label.map(|label| check_name(label, "label")) {
+            self.garbled_label.get_or_insert(Diagnostic { severity: Severity::Warning, ..*garbled });
+        }
+        let variable = Variable { name: name.text.to_string(), label: label.map(|word| word.text.to_string()), domain };
+        let node = Node { variable: Arc::new(variable), parents: Vec::new(), local: None };
+        self.entries.insert(name.text.to_string(), Entry { node, declared: name.span, header: None });
+        Ok(())
+    }
+
+    pub fn knows(&self, name: &Word) -> bool {
+        self.entries.contains_key(&*name.text)
+    }
+
+    pub fn find(&self, name: &Word) -> Fallible<VariableId> {
+        self.entries.get_index_of(&*name.text).map(VariableId::new).ok_or_else(|| {
+            let near = nearest(&name.text, self.entries.keys().map(String::as_str));
+            malformed(name.span, format!("the file declares no variable `{}`", excerpt(&name.text)))
+                .label("not declared")
+                .maybe_help(near.map(|near| format!("did you mean `{near}`?")))
+                .into()
+        })
+    }
+
+    /// The table that a variable needs if it has these parents.
+    pub fn shape(&mut self, child: &Word, parents: &[Word]) -> Fallible<Shape> {
+        let id = self.find(child)?;
+        let parent_ids: Vec<VariableId> = parents.iter().map(|parent| self.find(parent)).try_collect()?;
+        if let Some(repeat) = parents.iter().duplicates_by(|parent| &parent.text).next() {
+            let message = format!("`{}` has the parent `{}` twice", child.text, repeat.text);
+            return Err(malformed(repeat.span, message).label("listed again here").into());
+        }
+        let variable = |id: VariableId| self.entries[id.index()].node.variable.clone();
+        let keys = parent_ids.iter().map(|&id| variable(id)).filter(|parent| !parent.is_real()).collect_vec();
+        let child_variable = variable(id);
+        let sizes = keys.iter().chain([&child_variable]).map(|variable| variable.states().len().max(1));
+        let Some(cells) = case_count(sizes, CPT_CELLS) else {
+            return Err(too_large(child.span, format!("the table of `{}` has", child.text), CPT_CELLS, "numbers"));
+        };
+        self.cells += cells;
+        if self.cells > IMPORTED_CELLS {
+            return Err(too_large(child.span, "the tables of this file have".into(), IMPORTED_CELLS, "numbers"));
+        }
+        Ok(Shape { id, parents: parent_ids, child: child_variable, keys, cells, span: child.span })
+    }
+
+    /// Gives a variable its table, from numbers in which the child's state changes fastest, then the last parent's.
+    pub fn table(&mut self, shape: &Shape, numbers: Numbers) -> Fallible<()> {
+        let cells = self.rows.table(shape, numbers)?;
+        self.checked_table(shape, cells)
+    }
+
+    /// Gives a variable a table whose rows have all been through [`Rows`].
+    pub fn checked_table(&mut self, shape: &Shape, cells: Vec<f64>) -> Fallible<()> {
+        self.local(shape, Local::Table(Cpt::from_doubles(cells)))
+    }
+
+    /// Gives a variable its parents and distribution. To give the same ones again does no harm.
+    pub fn local(&mut self, shape: &Shape, local: Local) -> Fallible<()> {
+        let entry = &mut self.entries[shape.id.index()];
+        let node = Node { variable: shape.child.clone(), parents: shape.parents.clone(), local: Some(Arc::new(local)) };
+        if let Some(first) = entry.header.filter(|_| entry.node != node) {
+            return Err(repeated(format!("`{}` has two different tables", shape.child.name), shape.span, first));
+        }
+        (entry.node, entry.header) = (node, Some(shape.span));
+        Ok(())
+    }
+
+    /// Notes that the file holds, at `span`, an observation of this variable.
+    pub fn evidence(&mut self, variable: &Word<'a>, span: Span) {
+        self.evidence.push(Word { span, ..variable.clone() });
+    }
+
+    pub fn finish(self, warnings: &mut Vec<Diagnostic>) -> Fallible<Network> {
+        if self.entries.is_empty() {
+            return Err(malformed(self.start, "the file declares no variables").into());
+        }
+        let bare = self.entries.iter().filter(|(_, entry)| entry.node.local.is_none()).collect_vec();
+        if let Some((_, first)) = bare.first() {
+            let names = and_list(bare.iter().map(|(name, _)| format!("`{name}`")));
+            let message = format!("a table is missing for {names}");
+            return Err(malformed(first.declared, message).label("declared here, but given no probabilities").into());
+        }
+        let network = Network::new(self.entries.values().map(|entry| entry.node.clone()).collect());
+        let network = network.map_err(|cycle| self.cycle(&cycle))?;
+        warnings.extend(self.evidence_warning().into_iter().chain(self.garbled_label).chain(self.rows.warning()));
+        Ok(network)
+    }
+
+    fn cycle(&self, Cycle(ids): &Cycle) -> Diagnostic {
+        const LABELLED: usize = 8;
+        let entries = ids.iter().chain(ids.first()).map(|id| &self.entries[id.index()]);
+        let path = entries.clone().map(|entry| &entry.node.variable.name).join(" -> ");
+        let mut labels = entries.tuple_windows().take(LABELLED).map(|(parent, child)| {
+            (child.header.unwrap_or(child.declared), format!("has the parent `{}`", parent.node.variable.name))
+        });
+        let (span, text) = labels.next().unwrap_or((self.start, String::new()));
+        let error = Diagnostic::error(Code::Cycle, span, format!("the edges form a cycle: {}", excerpt(&path)));
+        labels.fold(error.label(text), |error, (span, text)| error.also(span, text))
+    }
+
+    fn evidence_warning(&self) -> Option<Diagnostic> {
+        let names = and_list(self.evidence.iter().map(|word| &word.text).unique().map(|name| format!("`{name}`")));
+        let message = format!("the evidence saved in this file, on {names}, is not applied");
+        let warning = Diagnostic::warning(Code::Unsupported, self.evidence.first()?.span, message);
+        Some(warning.help("give evidence in each question, after the bar: `P(X | Y = state)`"))
+    }
+}
+
+/// For readers that are told a number of states, before they make that many.
+pub fn check_state_count(name: &str, states: usize, span: Span) -> Fallible<()> {
+    match states {
+        0 => Err(malformed(span, format!("`{name}` has no states")).into()),
+        1..=STATES => Ok(()),
+        _ => Err(too_large(span, format!("`{name}` has"), STATES, "states")),
+    }
+}
+
+/// The error for a list whose length is not the one that the file states for it.
+pub fn miscounted(name: &str, (stated, span): (usize, Span), listed: usize) -> Box<Diagnostic> {
+    let message = format!("`{name}` is said to have {}, but lists {listed}", count(stated, "state"));
+    malformed(span, message).label(format!("should this be {listed}?")).into()
+}
+
+fn check_name(word: &Word, kind: &str) -> Fallible<()> {
+    if word.text.is_empty() {
+        Err(malformed(word.span, format!("a {kind} has no name")).into())
+    } else if word.text.contains(char::REPLACEMENT_CHARACTER) {
+        let message = format!("the {kind} `{}` has bytes that are not UTF-8", excerpt(&word.text));
+        Err(malformed(word.span, message).help("open the file in an editor, and save it as UTF-8").into())
+    } else {
+        Ok(())
+    }
+}
+
+fn repeated(message: String, second: Span, first: Span) -> Box<Diagnostic> {
+    malformed(second, message).label("again here").also(first, "first here").into()
+}
+
+fn too_large(span: Span, subject: String, limit: usize, things: &str) -> Box<Diagnostic> {
+    Diagnostic::error(Code::TooLarge, span, format!("{subject} more than {} {things}", grouped(limit))).into()
+}

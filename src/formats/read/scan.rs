@@ -1,0 +1,311 @@
+//! Words, numbers and marks of the plain-text formats, straight from the bytes and without allocating.
+
+use std::borrow::Cow;
+
+use super::malformed;
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::phrase::excerpt;
+use crate::source::{FileId, Span};
+
+/// What sets one format's tokens apart from another's.
+pub struct Lexicon {
+    classes: [Class; 256],
+    /// How each kind of comment starts and ends.
+    comments: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Letter,
+    Filler,
+    Mark,
+    MayStartComment,
+}
+
+impl Lexicon {
+    /// `marks` end a word, and `fillers` count as white space.
+    pub const fn new(marks: &str, fillers: &str, comments: &'static [(&'static str, &'static str)]) -> Lexicon {
+        const fn assign(classes: &mut [Class; 256], mut bytes: &[u8], class: Class) {
+            while let [byte, rest @ ..] = bytes {
+                classes[*byte as usize] = class;
+                bytes = rest;
+            }
+        }
+        let mut classes = [Class::Letter; 256];
+        assign(&mut classes, marks.as_bytes(), Class::Mark);
+        assign(&mut classes, b" \t\r\n\x0c\x1a", Class::Filler);
+        assign(&mut classes, fillers.as_bytes(), Class::Filler);
+        let mut rest = comments;
+        while let [(start, _), others @ ..] = rest {
+            classes[start.as_bytes()[0] as usize] = Class::MayStartComment;
+            rest = others;
+        }
+        Lexicon { classes, comments }
+    }
+}
+
+/// A name or a string, without its quotes and escapes.
+#[derive(Clone, Debug)]
+pub struct Word<'a> {
+    pub text: Cow<'a, str>,
+    pub span: Span,
+}
+
+impl Word<'_> {
+    /// Keywords match in any letter case.
+    pub fn is(&self, keyword: &str) -> bool {
+        self.text.eq_ignore_ascii_case(keyword)
+    }
+}
+
+/// A place in a file. Between calls it is always at the start of a token, or at the end.
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
+    lexicon: &'static Lexicon,
+    file: FileId,
+    text: &'a str,
+    position: usize,
+    /// Where the last token ended.
+    last_end: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(lexicon: &'static Lexicon, file: FileId, text: &'a str) -> Scanner<'a> {
+        Scanner { lexicon, file, text, position: 0, last_end: 0 }.at(0)
+    }
+
+    /// A scanner at another place in the same file.
+    pub fn at(mut self, position: usize) -> Scanner<'a> {
+        self.position = position;
+        self.advance(0);
+        self
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// From an earlier position to the end of the last token.
+    pub fn since(&self, start: usize) -> Span {
+        Span::new(self.file, start..self.last_end.max(start))
+    }
+
+    pub fn source(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    #[inline]
+    pub fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.position).copied()
+    }
+
+    /// Passes a token of this many bytes, and the fillers and comments after it.
+    #[inline]
+    pub fn advance(&mut self, length: usize) {
+        self.position += length;
+        self.last_end = self.position;
+        while let Some(byte) = self.peek() {
+            match self.class(byte) {
+                Class::Filler => self.position += 1,
+                Class::MayStartComment if self.skip_comment() => {}
+                _ => break,
+            }
+        }
+    }
+
+    #[inline]
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let found = self.peek() == Some(mark);
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    pub fn expect(&mut self, mark: u8) -> Fallible<()> {
+        if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{}`", mark as char)).into()) }
+    }
+
+    /// Passes this word, in any letter case, if it comes next.
+    pub fn keyword(&mut self, keyword: &str) -> bool {
+        let (head, tail) = self.rest().split_at_checked(keyword.len()).unwrap_or_default();
+        let found = head.eq_ignore_ascii_case(keyword) && !tail.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        if found {
+            self.advance(keyword.len());
+        }
+        found
+    }
+
+    /// A bare or quoted word. `what` says what it is meant to be.
+    pub fn word(&mut self, what: &str) -> Fallible<Word<'a>> {
+        let classes = &self.lexicon.classes;
+        self.word_until(what, |byte| classes[byte as usize] == Class::Mark)
+    }
+
+    /// A word that may hold marks. If it is bare, it ends at a filler, a comment or an ASCII byte that `ends` it.
+    #[inline]
+    pub fn word_until(&mut self, what: &str, mut ends: impl FnMut(u8) -> bool) -> Fallible<Word<'a>> {
+        if self.peek() == Some(b'"') {
+            return self.quoted();
+        }
+        let (start, rest) = (self.position, self.rest());
+        let stop = rest.bytes().enumerate().position(|(offset, byte)| match self.class(byte) {
+            Class::Filler => true,
+            Class::MayStartComment if self.comment(&rest[offset..]).is_some() => true,
+            _ => ends(byte),
+        });
+        match stop.unwrap_or(rest.len()) {
+            0 => Err(self.expected(what).into()),
+            length => {
+                self.advance(length);
+                Ok(Word { text: rest[..length].into(), span: self.since(start) })
+            }
+        }
+    }
+
+    /// A whole number that is not negative. One too large for a `usize` comes out as the largest.
+    pub fn count(&mut self, what: &str) -> Fallible<(usize, Span)> {
+        let (start, rest) = (self.position, self.rest());
+        let length = rest.bytes().take_while(u8::is_ascii_digit).count();
+        if length == 0 || rest[length..].starts_with(|next: char| next == '.' || next.is_alphabetic()) {
+            return Err(self.expected(what).into());
+        }
+        self.advance(length);
+        Ok((rest[..length].parse().unwrap_or(usize::MAX), self.since(start)))
+    }
+
+    /// The next token, if it is a number that a double can hold.
+    #[inline]
+    pub fn number(&mut self) -> Option<f64> {
+        let bytes = &self.text.as_bytes()[self.position..];
+        let (value, length) = short_decimal(bytes).or_else(|| any_decimal(self.rest()))?;
+        if bytes.get(length).is_some_and(|&next| self.class(next) == Class::Letter) {
+            return None;
+        }
+        self.advance(length);
+        Some(value)
+    }
+
+    /// Adds numbers to `values` for as long as they come.
+    pub fn numbers(&mut self, values: &mut Vec<f64>) {
+        // A copy stays in registers.
+        let mut scanner = *self;
+        while let Some(value) = scanner.number() {
+            values.push(value);
+        }
+        *self = scanner;
+    }
+
+    /// Passes one word, string or mark.
+    pub fn skip_token(&mut self, what: &str) -> Fallible<()> {
+        match self.peek() {
+            Some(byte) if self.class(byte) == Class::Mark => self.advance(1),
+            _ => drop(self.word(what)?),
+        }
+        Ok(())
+    }
+
+    /// The error for a next token that is not `what`.
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        let rest = self.rest();
+        let Some(first) = rest.chars().next() else {
+            return malformed(self.since(self.last_end), format!("expected {what}, but the file ends here"))
+                .help("the file may have been cut short");
+        };
+        let letters = rest.bytes().take_while(|&byte| self.class(byte) == Class::Letter).count();
+        let token = &rest[..letters.max(first.len_utf8())];
+        let span = Span::new(self.file, self.position..self.position + token.len());
+        let is_out_of_range = token.parse::<f64>().is_ok() && any_decimal(token).is_none();
+        malformed(span, format!("expected {what}, but found `{}`", excerpt(token)))
+            .label(format!("expected {what}"))
+            .maybe_help(is_out_of_range.then(|| "a number is 0, or between 1e-323 and 1e308 in size".into()))
+    }
+
+    #[inline]
+    fn class(&self, byte: u8) -> Class {
+        self.lexicon.classes[byte as usize]
+    }
+
+    /// How the comment ends that `text` starts with, if it starts with one.
+    fn comment(&self, text: &str) -> Option<&'static str> {
+        self.lexicon.comments.iter().find(|(start, _)| text.starts_with(start)).map(|(_, end)| *end)
+    }
+
+    /// A block comment that is never closed is not skipped, so that it cannot hide the rest of the file.
+    fn skip_comment(&mut self) -> bool {
+        let rest = self.rest();
+        let length = match self.comment(rest) {
+            Some("\n") => Some(rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len())),
+            Some(end) => rest.find(end).map(|offset| offset + end.len()),
+            None => None,
+        };
+        length.inspect(|length| self.position += length).is_some()
+    }
+
+    fn quoted(&mut self) -> Fallible<Word<'a>> {
+        let (start, body) = (self.position, &self.rest()[1..]);
+        let mut is_escaped = false;
+        let closes = |byte| {
+            let is_plain = !is_escaped;
+            is_escaped = is_plain && byte == b'\\';
+            is_plain && byte == b'"'
+        };
+        let Some(length) = body.bytes().position(closes) else {
+            let quote = Span::new(self.file, start..start + 1);
+            return Err(malformed(quote, "a string is never closed").label("it starts here").into());
+        };
+        self.advance(length + 2);
+        Ok(Word { text: unescape(&body[..length]), span: self.since(start) })
+    }
+}
+
+/// A backslash before a line end joins the lines. One that starts no escape stands for itself.
+pub fn unescape(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let (meaning, after) = match after.bytes().next() {
+            Some(b'"' | b'\\') => after.split_at(1),
+            Some(b'n') => ("\n", &after[1..]),
+            Some(b'\n' | b'\r') => ("", after.trim_start()),
+            _ => ("\\", after),
+        };
+        plain.extend([before, meaning]);
+        rest = after;
+    }
+    (plain + rest).into()
+}
+
+/// The value and length of digits with at most a point among them, which is nearly every number in a table. Up to 15
+/// digits and their power of ten are both exact doubles, so one division rounds correctly.
+#[inline]
+fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
+    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let (mut digits, mut point) = (0i64, None);
+    for (length, &byte) in bytes.iter().take(POWERS.len()).enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+            b'.' if point.is_none() => point = Some(length + 1),
+            b'e' | b'E' => break,
+            _ if length == usize::from(point.is_some()) => break,
+            _ => return Some((digits as f64 / POWERS[length - point.unwrap_or(length)], length)),
+        }
+    }
+    None
+}
+
+/// Refuses a number that would become infinite, or 0 when it is not.
+fn any_decimal(text: &str) -> Option<(f64, usize)> {
+    let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
+    let token = &text[..text.bytes().take_while(is_part).count()];
+    let value: f64 = token.parse().ok()?;
+    let has_digits = || token.bytes().take_while(|byte| !matches!(byte, b'e' | b'E')).any(|byte| byte > b'0');
+    // Adding 0 turns -0 into 0.
+    (value.is_finite() && (value != 0.0 || !has_digits())).then_some((value + 0.0, token.len()))
+}
