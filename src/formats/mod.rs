@@ -2,8 +2,10 @@
 
 mod read;
 mod text;
+mod write;
 
 pub use text::decode;
+pub use write::{Written, bn};
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Network;

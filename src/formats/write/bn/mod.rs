@@ -1,0 +1,114 @@
+//! A network as a `.bn` script, laid out as a person would write it.
+
+mod rows;
+mod table;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Written;
+use super::names::{Naming, any_text, keep};
+use crate::model::{Network, States, Variable, VariableId, spelling};
+
+const NAMING: Naming = Naming {
+    variable: |name| keep(name, |character| !matches!(character, '`' | '\n')),
+    state: any_text,
+    label: any_text,
+};
+
+/// A list of states is broken into lines of about this many bytes.
+const LINE: usize = 100;
+
+/// What a script said in its own words, to be written in place of what the network alone gives.
+#[derive(Clone, Debug, Default)]
+pub struct Typed<'a> {
+    /// The name and the whole statement of each param.
+    pub params: Vec<(&'a str, String)>,
+    pub tables: FxHashMap<VariableId, TypedTable<'a>>,
+}
+
+/// A `cpt` or `joint` statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypedTable<'a> {
+    pub text: &'a str,
+    /// How many variables it gives a table. It is written only if that many still have theirs from it.
+    pub variables: usize,
+}
+
+/// The whole network: its variables, params, edges and tables.
+pub fn network(network: &Network, typed: &Typed) -> Written {
+    let mut notes = Vec::new();
+    let network = &*NAMING.apply(network, &mut notes);
+    let users = typed.tables.values().counts();
+    let mut unwritten = users.clone();
+    let mut tables = String::new();
+    for id in network.ids() {
+        let text = match typed.tables.get(&id).filter(|table| users[table] == table.variables) {
+            Some(table) => unwritten.remove(table).map(|_| format!("{}\n", table.text)),
+            None => table::write(network, id, typed),
+        };
+        append_table(&mut tables, &text.unwrap_or_default());
+    }
+    let parts = [
+        network.ids().map(|id| declaration(network.variable(id))).collect(),
+        typed.params.iter().map(|(_, statement)| format!("{statement}\n")).collect(),
+        network.ids().filter_map(|id| edges(network, id)).collect(),
+        tables,
+    ];
+    Written { text: parts.iter().filter(|part| !part.is_empty()).join("\n"), notes }
+}
+
+/// One variable's declaration, the edges into it and its table.
+pub fn variable(network: &Network, id: VariableId, typed: &Typed) -> String {
+    let typed_table = typed.tables.get(&id).map(|table| format!("{}\n", table.text));
+    let table = typed_table.or_else(|| table::write(network, id, typed));
+    [Some(declaration(network.variable(id))), edges(network, id), table].into_iter().flatten().collect()
+}
+
+/// Tables of one line stand together, and longer ones apart.
+fn append_table(tables: &mut String, table: &str) {
+    if !tables.is_empty() && !table.is_empty() && (tables.ends_with("\n}\n") || table.ends_with("\n}\n")) {
+        tables.push('\n');
+    }
+    tables.push_str(table);
+}
+
+fn declaration(variable: &Variable) -> String {
+    let domain = match variable.states() {
+        _ if variable.is_real() => ": real".into(),
+        states if states.is_implicit() => String::new(),
+        states => state_list(states),
+    };
+    let label = variable.label.as_ref().map(|label| format!(" {}", spelling::string(label))).unwrap_or_default();
+    format!("var {}{domain}{label}\n", spelling::name(&variable.name))
+}
+
+fn state_list(states: &States) -> String {
+    if let Some((first, last)) = whole_range(states) {
+        return format!(" {{ {first}..{last} }}");
+    }
+    let mut lines = vec![String::new()];
+    for state in states.names().map(spelling::state) {
+        match lines.last_mut() {
+            Some(line) if line.is_empty() => *line += &state,
+            Some(line) if line.len() + state.len() < LINE => line.extend([", ", &state]),
+            _ => lines.push(state.into_owned()),
+        }
+    }
+    match lines.as_slice() {
+        [line] => format!(" {{ {line} }}"),
+        _ => format!(" {{\n  {}\n}}", lines.join(",\n  ")),
+    }
+}
+
+/// The ends of the states, if they are four or more whole numbers in a row.
+fn whole_range(states: &States) -> Option<(i64, i64)> {
+    let first = i64::from(states.names().next()?.parse::<i32>().ok()?);
+    let is_range = states.len() >= 4 && states.names().zip(first..).all(|(name, value)| name == value.to_string());
+    is_range.then(|| (first, first + states.len() as i64 - 1))
+}
+
+fn edges(network: &Network, child: VariableId) -> Option<String> {
+    let parents = Some(network.parents(child)).filter(|parents| !parents.is_empty())?;
+    Some(format!("{} -> {}\n", spelling::names(network, parents), spelling::name(network.name(child))))
+}

@@ -1,0 +1,157 @@
+//! What stands after the keys of a row, for each kind of distribution.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::Typed;
+use crate::model::{Cpt, Family, Formula, Local, Network, NoisyOr, Number, States, VariableId, spelling};
+
+#[derive(PartialEq, Eq, Hash)]
+pub enum Row {
+    /// A number for each state, with spaces between them. One string, because there may be millions.
+    Numbers(String),
+    Other(String),
+}
+
+impl Row {
+    pub fn is_in_columns(&self) -> bool {
+        matches!(self, Row::Numbers(_))
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        let (Row::Numbers(text) | Row::Other(text)) = self;
+        text.splitn(if self.is_in_columns() { usize::MAX } else { 1 }, ' ')
+    }
+}
+
+pub struct RowWriter<'a> {
+    network: &'a Network,
+    id: VariableId,
+    states: &'a States,
+    /// Each state as an expression: in quotes also where it could be taken for a variable or a param.
+    spelled: Vec<Cow<'a, str>>,
+    /// Whether `uniform` can mean only the distribution.
+    may_say_uniform: bool,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(network: &'a Network, id: VariableId, typed: &Typed) -> RowWriter<'a> {
+        let states = network.states(id);
+        let is_taken = |name: &str| network.find(name).is_some() || typed.params.iter().any(|param| param.0 == name);
+        let spell = |name| if is_taken(name) { spelling::string(name).into() } else { spelling::state(name) };
+        let may_say_uniform = !is_taken("uniform") && states.named("uniform").is_none();
+        RowWriter { network, id, states, spelled: states.names().map(spell).collect(), may_say_uniform }
+    }
+
+    /// A row for each case of the discrete parents, or one formula for them all.
+    pub fn rows(&self, local: &Local) -> Vec<Row> {
+        match local {
+            Local::Table(cpt) => self.table(cpt),
+            Local::NoisyOr(noisy_or) => vec![Row::Other(self.noisy_or(noisy_or))],
+            Local::Gate(formula) => vec![Row::Other(format!("is {}", self.formula(formula)))],
+            Local::Cases(families) => families.iter().map(|family| Row::Other(self.family(family))).collect(),
+        }
+    }
+
+    fn table(&self, cpt: &Cpt) -> Vec<Row> {
+        let width = self.states.len();
+        if let Some(cells) = cpt.precise() {
+            return cells.chunks(width).map(|row| self.chances(row)).collect();
+        }
+        let numbers = |row| unscaled(row).iter().map(|&cell| Number::from(cell)).collect_vec();
+        cpt.doubles().chunks(width).map(|row| self.chances(&numbers(row))).collect()
+    }
+
+    fn chances(&self, row: &[Number]) -> Row {
+        let possible = || self.spelled.iter().zip(row).filter(|(_, chance)| !chance.is_zero());
+        let named = || possible().map(|(state, chance)| format!("{state} = {}", spelling::number(chance))).join(", ");
+        match row {
+            [yes, no] if self.states.is_implicit() && is_rest(no, yes) => Row::Numbers(spelling::number(yes)),
+            _ if self.states.is_implicit() => Row::Other(named()),
+            [_, _, _, ..] if self.may_say_uniform && row.iter().all_equal() => Row::Other("uniform".into()),
+            _ => match possible().exactly_one() {
+                Ok((state, _)) if row.len() > 3 => Row::Other(format!("is {state}")),
+                _ if possible().count() * 3 < row.len() => Row::Other(named()),
+                _ => Row::Numbers(row.iter().map(spelling::number).join(" ")),
+            },
+        }
+    }
+
+    fn noisy_or(&self, NoisyOr { strengths, leak }: &NoisyOr) -> String {
+        let causes = self.network.parents(self.id).iter().map(|&parent| match self.network.name(parent) {
+            "leak" => "`leak`".into(),
+            name => spelling::name(name),
+        });
+        let arguments = causes.zip(strengths).chain((!leak.is_zero()).then(|| ("leak".into(), leak)));
+        format!(
+            "noisy_or({})",
+            arguments.map(|(name, chance)| format!("{name} = {}", spelling::number(chance))).join(", ")
+        )
+    }
+
+    fn family(&self, family: &Family) -> String {
+        match family {
+            Family::Normal { mean, variance } => {
+                let spread = match variance.as_constant().map(Number::sqrt) {
+                    Some(sd @ Number::Exact(_)) => format!("sd = {}", spelling::number(&sd)),
+                    _ => format!("variance = {}", self.operand(variance)),
+                };
+                format!("normal({}, {spread})", self.operand(mean))
+            }
+            Family::Uniform { low, high } => format!("uniform({}, {})", self.operand(low), self.operand(high)),
+            Family::Mixture(parts) => {
+                let part =
+                    |(weight, part): &(Number, Family)| format!("{}: {}", spelling::number(weight), self.family(part));
+                format!("mixture({})", parts.iter().map(part).join(", "))
+            }
+            Family::Is(formula) => format!("is {}", self.formula(formula)),
+            Family::Sigmoid { input, threshold, softness } => {
+                let [threshold, softness] = [threshold, softness].map(spelling::number);
+                format!("sigmoid({}, threshold = {threshold}, softness = {softness})", self.operand(input))
+            }
+            Family::Chances(chances) => {
+                let entry = |(state, chance)| format!("{state} = {}", self.operand(chance));
+                self.spelled.iter().zip(chances).map(entry).join(", ")
+            }
+        }
+    }
+
+    fn formula(&self, formula: &Formula) -> String {
+        spelling::formula(self.network, formula)
+    }
+
+    /// A formula that may stand after `=`.
+    fn operand(&self, formula: &Formula) -> String {
+        match formula {
+            Formula::Constant(_) | Formula::Variable(_) | Formula::Arithmetic(..) | Formula::Apply(..) => {
+                self.formula(formula)
+            }
+            _ => format!("({})", self.formula(formula)),
+        }
+    }
+}
+
+/// Whether `1 - other` gives a chance back. With doubles it does not if the chance is tiny.
+fn is_rest(chance: &Number, other: &Number) -> bool {
+    let rest = Number::ONE - other;
+    rest == *chance || (chance.as_fraction().is_none() && (rest.to_f64() / chance.to_f64() - 1.0).abs() < 1e-14)
+}
+
+/// The short decimals that an imported row was scaled from, if they are close enough to 1 to be scaled again when the
+/// script is read. So `0.2000001, 0.8` does not come out with seventeen digits.
+fn unscaled(row: &[f64]) -> Cow<'_, [f64]> {
+    const TRIES: i32 = 40;
+    let smallest = row.iter().copied().filter(|&cell| cell > 0.0).fold(1.0, f64::min);
+    let is_whole = |number: f64| (number - number.round()).abs() <= number * 4.0 * f64::EPSILON;
+    for unit in [1e7, 1e8, 1e9, 1e10] {
+        // The smallest cell was a whole number of units, and each guess at that number fixes the old sum.
+        let guesses = (0..=TRIES).interleave((1..=TRIES).map(|step| -step));
+        let sums = guesses.map(|step| ((smallest * unit).round() + f64::from(step)) / smallest);
+        let mut near = sums.take_while(|sum| (sum / unit - 1.0).abs() < 0.9e-6);
+        if let Some(sum) = near.find(|sum| row.iter().all(|cell| is_whole(cell * sum))) {
+            return row.iter().map(|cell| (cell * sum).round() / unit).collect();
+        }
+    }
+    row.into()
+}
