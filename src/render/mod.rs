@@ -1,14 +1,21 @@
 //! Everything that a person or a program reads. Each renderer is a function of a value.
 
+pub mod diagnostic;
 pub mod escape;
+mod excerpt;
 mod grid;
+pub mod json;
 pub mod number;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod transcript;
+mod value;
 
 pub use grid::{Align, Cell, Grid, bar};
 pub use text::{Role, Text};
+pub use transcript::{Transcript, tally};
 
 /// How much of an answer a person is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,5 +29,11 @@ pub struct Style {
 impl Default for Style {
     fn default() -> Style {
         Style { digits: 4, most_rows: None }
+    }
+}
+
+impl Style {
+    pub fn rows_shown(self, rows: usize) -> usize {
+        self.most_rows.map_or(rows, |most| rows.min(most))
     }
 }

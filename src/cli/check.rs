@@ -1,0 +1,41 @@
+//! `bnl check`.
+
+use bnl::phrase;
+use bnl::record::Summary;
+use bnl::render::{Role, Text};
+use clap::Args;
+
+use super::{Context, Error, Result, files};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Scripts, or networks in other formats, each checked on its own; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<String>,
+}
+
+pub fn run(arguments: Arguments, context: &Context) -> Result {
+    let mut printer = context.printer();
+    let mut summary = Summary::default();
+    for file in &arguments.files {
+        context.watch.restart();
+        let (session, _, program) = context.check(vec![files::input(file)?])?;
+        summary.errors += program.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        match printer.diagnostics(session.sources(), &program.diagnostics) {
+            Ok(()) if !context.options.json => {
+                let network = program.scope.network();
+                let sizes = [(network.len(), "variable"), (network.edges().count(), "edge")];
+                let sizes = phrase::and_list(sizes.map(|(count, noun)| phrase::count(count, noun)));
+                let verdict = Text::new(Role::Good, "✓ ").then(Role::Plain, file);
+                printer.text(&if network.is_empty() {
+                    verdict
+                } else {
+                    verdict.then(Role::Faint, format_args!(": {sizes}"))
+                })?;
+            }
+            Ok(()) | Err(Error::Reported) => {}
+            Err(other) => return Err(other),
+        }
+    }
+    printer.finish(summary)
+}

@@ -1,0 +1,112 @@
+//! Standard output and standard error. Output is buffered, yet never late and never out of order with errors.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use bnl::render::bar;
+
+use super::options::is_screen;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// How long an answer may wait in the buffer.
+const TICK: Duration = Duration::from_millis(50);
+
+/// How long work goes on in silence before it shows its progress.
+const PATIENCE: Duration = Duration::from_millis(700);
+
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+static CONSOLE: LazyLock<Mutex<Console>> = LazyLock::new(|| {
+    // Without the thread, output is only later.
+    let _ = std::thread::Builder::new().spawn(|| {
+        loop {
+            std::thread::sleep(TICK);
+            lock().tick();
+        }
+    });
+    let out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout());
+    Mutex::new(Console { out, work: None, shows_progress: false })
+});
+
+struct Console {
+    out: BufWriter<Stdout>,
+    work: Option<Work>,
+    shows_progress: bool,
+}
+
+struct Work {
+    since: Instant,
+    done: Option<f64>,
+}
+
+/// Writes to standard output.
+pub fn out<T>(write: impl FnOnce(&mut BufWriter<Stdout>) -> T) -> T {
+    let mut console = lock();
+    console.interrupt_progress();
+    write(&mut console.out)
+}
+
+/// Writes to standard error, after everything that standard output has been given.
+pub fn err(text: &str) {
+    let mut console = lock();
+    console.interrupt_progress();
+    // Standard output keeps what it could not write, and fails again where that can be reported.
+    let _ = console.out.flush();
+    write_err(text);
+}
+
+pub fn flush() -> io::Result<()> {
+    out(Write::flush)
+}
+
+/// Shows that something is going on, on a terminal, whenever `work` is silent for a moment.
+pub fn busy<T>(work: impl FnOnce() -> T) -> T {
+    let shown = is_screen(&io::stderr()).then(|| Work { since: Instant::now(), done: None });
+    let outer = std::mem::replace(&mut lock().work, shown);
+    let result = work();
+    let mut console = lock();
+    console.interrupt_progress();
+    console.work = outer;
+    result
+}
+
+/// Never waits, since workers call it.
+pub fn progress(done: f64) {
+    if let Some(work) = CONSOLE.try_lock().ok().as_mut().and_then(|console| console.work.as_mut()) {
+        work.done = Some(done);
+    }
+}
+
+impl Console {
+    fn tick(&mut self) {
+        let _ = self.out.flush();
+        let Some(work) = self.work.as_ref().filter(|work| work.since.elapsed() > PATIENCE) else { return };
+        let share = |done: f64| format!("  {:<20}▏{:3.0}%", bar(done, 20).to_string(), (done * 100.0).floor());
+        let share = work.done.map(share).unwrap_or_default();
+        write_err(&format!(
+            "{CLEAR_LINE}working for {} s{share}  (Ctrl-C stops)",
+            work.since.elapsed().as_secs().max(1)
+        ));
+        self.shows_progress = true;
+    }
+
+    fn interrupt_progress(&mut self) {
+        if let Some(work) = &mut self.work {
+            *work = Work { since: Instant::now(), done: None };
+        }
+        if std::mem::take(&mut self.shows_progress) {
+            write_err(CLEAR_LINE);
+        }
+    }
+}
+
+/// If standard error fails, there is nowhere left to say so.
+fn write_err(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn lock() -> MutexGuard<'static, Console> {
+    CONSOLE.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,126 @@
+//! What every command starts from and ends with.
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use bnl::check::Program;
+use bnl::diagnostic::Code;
+use bnl::phrase;
+use bnl::render::{diagnostic, json};
+use bnl::session::{Input, Script, Session};
+
+use super::error::cause;
+use super::printer::Printer;
+use super::watch::Watch;
+use super::{Error, Options, Result, console, files};
+
+pub struct Context {
+    pub options: Options,
+    pub watch: Arc<Watch>,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Context {
+        Context { watch: Arc::new(Watch::new(options.timeout, options.memory)), options }
+    }
+
+    /// Left alone, rayon starts its threads only if some question is large enough to need them.
+    pub fn use_threads(&self) -> Result {
+        let Some(threads) = self.options.threads else { return Ok(()) };
+        let started = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        started.map_err(|error| Error::new(format!("cannot start {}: {error}", phrase::count(threads, "thread"))))
+    }
+
+    /// An empty session that reads from disk and follows the options.
+    pub fn session(&self) -> Session {
+        let mut session = Session::new(Arc::new(files::Disk), self.watch.clone());
+        for (name, value) in &self.options.set {
+            session.set_param(name, value.clone());
+        }
+        session
+    }
+
+    pub fn printer(&self) -> Printer {
+        Printer::new(&self.options, self.options.style())
+    }
+
+    /// A session that has all that a file declares. Its diagnostics are printed, and its questions are not run.
+    pub fn load(&self, file: &str) -> Result<Session> {
+        let (mut session, _, program) = self.check(vec![files::input(file)?])?;
+        self.printer().diagnostics(session.sources(), &program.diagnostics)?;
+        session.restore(program.scope);
+        Ok(session)
+    }
+
+    /// Checks the inputs as one script in a new session, and prints nothing.
+    pub fn check(&self, inputs: Vec<Input>) -> Result<(Session, Script, Program)> {
+        let mut session = self.session();
+        let (script, program) = console::busy(|| {
+            let script = session.parse(inputs);
+            let program = session.check(&script);
+            (script, program)
+        });
+        if !program.has_errors() {
+            self.refuse_idle_settings(
+                &program.scope.params().map(|param| &*param.syntax.name.text).collect::<Vec<_>>(),
+            )?;
+        }
+        Ok((session, script, program))
+    }
+
+    /// A `--set` that names none of these params would silently change nothing.
+    pub fn refuse_idle_settings(&self, params: &[&str]) -> Result {
+        let Some((name, _)) = self.options.set.iter().find(|(name, _)| !params.contains(&&**name)) else {
+            return Ok(());
+        };
+        let help = match phrase::nearest(name, params.iter().copied()) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if params.is_empty() => format!("declare it outside any problem, as in `param {name} = 0.5`"),
+            None => format!("it can set {}", phrase::or_list(params.iter().map(|param| format!("`{param}`")))),
+        };
+        Err(Error::new(format!("there is no param `{name}` for `--set` to replace")).help(help))
+    }
+
+    /// Tells the user of an error, unless that has been done.
+    pub fn report(&self, error: &Error) {
+        match error {
+            Error::Message { message, help } if self.options.json => {
+                let fields = [
+                    ("kind", "error".into()),
+                    ("file", "<command line>".into()),
+                    ("line", 1.into()),
+                    ("code", Code::Io.name().into()),
+                    ("message", message.as_str().into()),
+                    ("help", help.as_deref().into()),
+                ];
+                if let Err(error) = console::out(|out| json::fields(out, &fields)).and_then(|()| console::flush()) {
+                    self.report(&error.into());
+                }
+            }
+            Error::Message { message, help } => self.complain(message, help.as_deref()),
+            Error::Write(error) if error.kind() != ErrorKind::BrokenPipe => {
+                self.complain(&format!("cannot write to standard output: {}", cause(error)), None);
+            }
+            Error::Write(_) | Error::Reported | Error::Assertion => {}
+        }
+    }
+
+    pub fn exit_code(&self, outcome: Result) -> ExitCode {
+        let flushed =
+            if matches!(outcome, Err(Error::Write(_))) { Ok(()) } else { console::flush().map_err(Error::from) };
+        let status = |error: Error| {
+            self.report(&error);
+            match error {
+                Error::Write(error) if error.kind() == ErrorKind::BrokenPipe => 0,
+                Error::Assertion => 1,
+                _ => 2,
+            }
+        };
+        [outcome, flushed].into_iter().filter_map(Result::err).map(status).max().unwrap_or(0).into()
+    }
+
+    fn complain(&self, message: &str, help: Option<&str>) {
+        console::err(&diagnostic::placeless(message, help).to_terminal(self.options.has_colour(&io::stderr())));
+    }
+}

@@ -1,0 +1,54 @@
+//! The ways in which a command ends other than well.
+
+use std::io;
+
+use bnl::record::Summary;
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+#[derive(Debug)]
+pub enum Error {
+    /// Something that the user has yet to be told.
+    Message { message: String, help: Option<String> },
+    /// Writing failed. The stream or file is named by whoever opened it.
+    Write(io::Error),
+    /// The diagnostics have been printed.
+    Reported,
+    /// There was no error, but an assertion failed.
+    Assertion,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Error {
+        Error::Message { message: message.into(), help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Error {
+        match self {
+            Error::Message { message, .. } => Error::Message { message, help: Some(help.into()) },
+            other => other,
+        }
+    }
+
+    /// How a command ends after a run whose records were printed.
+    pub fn from_summary(summary: Summary) -> Result {
+        match summary {
+            Summary { errors: 1.., .. } => Err(Error::Reported),
+            Summary { failed: 1.., .. } => Err(Error::Assertion),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Error {
+        Error::Write(error)
+    }
+}
+
+/// The cause as a short phrase, without the system's number for it.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    let words = text.split(" (os error").next().unwrap_or_default();
+    words.chars().take(1).flat_map(char::to_lowercase).chain(words.chars().skip(1)).collect()
+}

@@ -1,0 +1,78 @@
+//! The commands, and with them every file, terminal, socket and clock.
+
+mod check;
+mod completions;
+mod console;
+mod context;
+mod error;
+mod files;
+mod memory;
+mod options;
+mod printer;
+mod run;
+mod test;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use context::Context;
+use error::{Error, Result};
+use options::Options;
+
+const EXAMPLES: &str = "\
+Examples:
+  bnl                                           try the language at a prompt
+  bnl run commute.bn                            answer the questions in a script
+  bnl run commute.bn -e 'P(S | +J)'             and one more
+  bnl run alarm.bif -e 'marginals(* | BP=LOW)'  question another program's network
+  bnl test examples                             check every assertion in a folder
+
+A script:
+  var Rain, Wet
+  Rain -> Wet
+  cpt Rain { 0.2 }
+  cpt Wet | Rain { yes: 0.9; no: 0.1 }
+  query P(+Rain | +Wet)
+
+Exit status: 0 if all is well, 1 if an assertion failed, 2 for any error.";
+
+/// A small language for Bayesian networks
+#[derive(Parser)]
+#[command(name = "bnl", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run scripts and answer their questions
+    Run(run::Arguments),
+    /// Look for mistakes without running anything
+    Check(check::Arguments),
+    /// Run every script under some paths, and count the assertions that hold
+    Test(test::Arguments),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let context = Context::new(options);
+    let outcome = context.use_threads().and_then(|()| dispatch(command, &context));
+    context.exit_code(outcome)
+}
+
+fn dispatch(command: Option<Command>, context: &Context) -> Result {
+    match command {
+        None => Err(Error::new("no command was given").help("`bnl --help` lists them")),
+        Some(Command::Run(arguments)) => run::run(arguments, context),
+        Some(Command::Check(arguments)) => check::run(arguments, context),
+        Some(Command::Test(arguments)) => test::run(arguments, context),
+        Some(Command::Completions(arguments)) => completions::run(arguments),
+    }
+}

@@ -1,0 +1,99 @@
+//! The options that every command takes.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bnl::model::Number;
+use bnl::render::Style;
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, ColorChoice, ValueEnum};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// Print one JSON object per line, errors included
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Give a param another value, as in --set q=0.5
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, Number)>,
+    /// Digits to show
+    #[arg(long, global = true, value_name = "N", default_value_t = Style::default().digits, value_parser = up_to(100))]
+    pub digits: usize,
+    /// Threads to work with [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = up_to(1024))]
+    pub threads: Option<usize>,
+    /// Memory for one question, as in 500M or 4G [default: 60% of what there is]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    pub memory: Option<u64>,
+    /// Give up on a script or submission after this long
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Errors with their source, or one line each
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "rich")]
+    pub message_format: MessageFormat,
+    /// Save each `draw` and `plot` in this folder, as SVG
+    #[arg(long, global = true, value_name = "DIR")]
+    pub figures: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Rich,
+    Short,
+}
+
+impl Options {
+    pub fn style(&self) -> Style {
+        Style { digits: self.digits, most_rows: None }
+    }
+
+    pub fn has_colour(&self, stream: &impl IsTerminal) -> bool {
+        match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => is_screen(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+        }
+    }
+}
+
+/// Whether a stream leads to a terminal that understands control sequences.
+pub fn is_screen(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+fn up_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+fn setting(text: &str) -> Result<(String, Number), &'static str> {
+    let (name, value) = text.rsplit_once('=').ok_or("write the param's name and its value, as in q=0.5")?;
+    let decimal = |text: &str| Number::from_decimal(text.trim());
+    let quotient = |above, below| Some(decimal(above)? / decimal(below)?);
+    let number = match (value.split_once('/'), value.strip_suffix('%')) {
+        (Some((above, below)), _) => quotient(above, below),
+        (None, Some(percent)) => quotient(percent, "100"),
+        (None, None) => decimal(value),
+    };
+    let number = number.filter(Number::is_defined).ok_or("the value has to be a number such as 0.5, 1/3 or 25%")?;
+    Ok((name.trim().trim_matches('`').to_owned(), number))
+}
+
+/// Each unit is 1,024 of the one before, however it is spelled: `G`, `GB` or `GiB`.
+fn size(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let (amount, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+    let bytes = amount.trim().parse::<f64>().ok().zip(power).map(|(amount, power)| amount * 1024f64.powi(power as i32));
+    bytes.filter(|&bytes| bytes >= 1.0).map(|bytes| bytes as u64).ok_or("write a size such as 500M or 4G")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("write a number of seconds above 0, such as 10 or 0.5")
+}

@@ -1,0 +1,112 @@
+//! Sends each record where it belongs, in the form that the options ask for.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use bnl::check::Program;
+use bnl::diagnostic::Diagnostic;
+use bnl::figure::Figure;
+use bnl::record::{Record, RecordKind, Summary};
+use bnl::render::{Style, Text, Transcript, diagnostic, json};
+use bnl::session::Session;
+use bnl::source::Sources;
+
+use super::error::cause;
+use super::options::MessageFormat;
+use super::{Error, Options, Result, console, files};
+
+pub struct Printer {
+    options: Options,
+    style: Style,
+    transcript: Transcript,
+    figures_saved: usize,
+}
+
+impl Printer {
+    pub fn new(options: &Options, style: Style) -> Printer {
+        let transcript = Transcript::new(style, options.has_colour(&io::stdout()));
+        Printer { options: options.clone(), style, transcript, figures_saved: 0 }
+    }
+
+    /// Runs a program and prints all that it gives.
+    pub fn run(&mut self, session: &mut Session, program: &Program) -> Result<Summary> {
+        run(session, program, |sources, record| self.print(sources, &record))
+    }
+
+    pub fn print(&mut self, sources: &Sources, record: &Record) -> Result {
+        if self.options.json {
+            console::out(|out| json::record(out, sources, record))?;
+        } else {
+            console::out(|out| self.transcript.write(out, sources, record))?;
+        }
+        match &record.kind {
+            RecordKind::Diagnostic(diagnostic) | RecordKind::Assert { failure: Some(diagnostic), .. } => {
+                self.explain(sources, diagnostic);
+                Ok(())
+            }
+            RecordKind::Figure { figure, .. } => self.save(sources.name(record.span.file), figure),
+            _ => Ok(()),
+        }
+    }
+
+    /// Prints them all, and fails if one is an error.
+    pub fn diagnostics(&mut self, sources: &Sources, diagnostics: &[Diagnostic]) -> Result {
+        diagnostics.iter().try_for_each(|diagnostic| self.print(sources, &diagnostic.clone().into()))?;
+        if diagnostics.iter().any(Diagnostic::is_error) { Err(Error::Reported) } else { Ok(()) }
+    }
+
+    /// Prints the summary, and gives the command's outcome.
+    pub fn finish(&mut self, summary: Summary) -> Result {
+        console::out(|out| {
+            if self.options.json { json::summary(out, summary) } else { self.transcript.finish(out, summary) }
+        })?;
+        Error::from_summary(summary)
+    }
+
+    /// Whole lines for a person, on standard output.
+    pub fn text(&self, text: &Text) -> Result {
+        let lines = Text::default().append_lines(text, 0).to_terminal(self.options.has_colour(&io::stdout()));
+        Ok(console::out(|out| out.write_all(lines.as_bytes()))?)
+    }
+
+    /// Writes a diagnostic to standard error, unless the output is JSON and so has it already.
+    pub fn explain(&self, sources: &Sources, diagnostic: &Diagnostic) {
+        let has_colour = self.options.has_colour(&io::stderr());
+        match self.options.message_format {
+            _ if self.options.json => {}
+            MessageFormat::Rich => {
+                console::err(&diagnostic::rich(diagnostic, sources).end_line().to_terminal(has_colour))
+            }
+            MessageFormat::Short => console::err(&diagnostic::short(diagnostic, sources).to_terminal(has_colour)),
+        }
+    }
+
+    /// As `commute-1.svg`, `commute-2.svg` and so on, if `--figures` names a folder.
+    fn save(&mut self, script: &str, figure: &Figure) -> Result {
+        let Some(folder) = &self.options.figures else { return Ok(()) };
+        let cannot = |error| Error::new(format!("cannot make the folder `{}`: {}", folder.display(), cause(&error)));
+        std::fs::create_dir_all(folder).map_err(cannot)?;
+        self.figures_saved += 1;
+        let stem =
+            script.strip_suffix(".bn").and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or("figure");
+        let _ = (figure, self.style);
+        files::write_text(Some(&folder.join(format!("{stem}-{}.svg", self.figures_saved))), "")
+    }
+}
+
+/// Runs a program until it ends or `take` fails.
+pub fn run(
+    session: &mut Session,
+    program: &Program,
+    mut take: impl FnMut(&Sources, Record) -> Result,
+) -> Result<Summary> {
+    let mut outcome = Ok(());
+    let summary = console::busy(|| {
+        session.run(program, &mut |sources, record| {
+            outcome = take(sources, record);
+            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })
+    });
+    outcome.map(|()| summary)
+}

@@ -1,0 +1,57 @@
+//! The monitor of the command line: Ctrl-C, the time limit, progress and the memory budget.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use bnl::monitor::Monitor;
+
+use super::{console, memory};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on Ctrl-C stops the work in hand instead of the program.
+pub fn catch_interrupts() {
+    static HANDLER: Once = Once::new();
+    // If it cannot be set, Ctrl-C goes on ending the program.
+    HANDLER.call_once(|| drop(ctrlc::set_handler(|| INTERRUPTED.store(true, Relaxed))));
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
+pub struct Watch {
+    timeout: Option<Duration>,
+    memory: Option<u64>,
+    created: Instant,
+    /// Microseconds from then to the start of the current script.
+    started: AtomicU64,
+}
+
+impl Watch {
+    pub fn new(timeout: Option<Duration>, memory: Option<u64>) -> Watch {
+        Watch { timeout, memory, created: Instant::now(), started: AtomicU64::new(0) }
+    }
+
+    /// Starts the time limit afresh, and forgets any Ctrl-C.
+    pub fn restart(&self) {
+        self.started.store(self.created.elapsed().as_micros() as u64, Relaxed);
+        INTERRUPTED.store(false, Relaxed);
+    }
+}
+
+impl Monitor for Watch {
+    fn should_stop(&self) -> bool {
+        let spent = || self.created.elapsed().saturating_sub(Duration::from_micros(self.started.load(Relaxed)));
+        is_interrupted() || self.timeout.is_some_and(|timeout| spent() > timeout)
+    }
+
+    fn progress(&self, done: f64) {
+        console::progress(done);
+    }
+
+    fn memory_budget(&self) -> u64 {
+        self.memory.unwrap_or_else(|| *memory::DEFAULT_BUDGET)
+    }
+}

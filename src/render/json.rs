@@ -1,0 +1,269 @@
+//! Records as JSON lines, streamed into the writer with no tree in between.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
+
+use super::escape;
+use super::value::{independence, marginal_entries};
+use crate::diagnostic::Diagnostic;
+use crate::model::{Assignment, Belief, Marginal, Number, RealSummary, Table, Value, Variable, spelling};
+use crate::record::{Record, RecordKind, Section, Summary};
+use crate::source::Sources;
+
+/// Writes an object whose entries `$body` adds to `$map`, and ends the line.
+macro_rules! object_line {
+    ($out:expr, |$map:ident| $body:expr) => {{
+        let mut serializer = serde_json::Serializer::with_formatter(&mut *$out, TerminalSafe);
+        let mut object = serializer.serialize_map(None)?;
+        let $map = &mut object;
+        $body?;
+        SerializeMap::end(object)?;
+        $out.write_all(b"\n")
+    }};
+}
+
+pub fn record(out: &mut impl Write, sources: &Sources, record: &Record) -> io::Result<()> {
+    let kind = match &record.kind {
+        RecordKind::Query { .. } => "query",
+        RecordKind::Ask { .. } => "ask",
+        RecordKind::Assert { .. } => "assert",
+        RecordKind::Explain { .. } => "explain",
+        RecordKind::Figure { .. } => "figure",
+        RecordKind::Text(_) => "text",
+        RecordKind::Enter(Section::Problem(_)) => "problem",
+        RecordKind::Diagnostic(diagnostic) => super::diagnostic::severity(diagnostic).0,
+        RecordKind::Enter(Section::Solution) | RecordKind::Leave(_) => return Ok(()),
+    };
+    object_line!(out, |map| {
+        map.serialize_entry("kind", kind)?;
+        map.serialize_entry("file", sources.name(record.span.file))?;
+        map.serialize_entry("line", &sources.line(record.span))?;
+        record_entries(map, sources, &record.kind)
+    })
+}
+
+pub fn summary(out: &mut impl Write, summary: Summary) -> io::Result<()> {
+    let Summary { passed, failed, errors } = summary;
+    fields(
+        out,
+        &[("kind", "summary".into()), ("passed", passed.into()), ("failed", failed.into()), ("errors", errors.into())],
+    )
+}
+
+/// A line with these fields, in this order.
+pub fn fields(out: &mut impl Write, fields: &[(&str, serde_json::Value)]) -> io::Result<()> {
+    object_line!(out, |map| fields.iter().try_for_each(|(name, value)| map.serialize_entry(name, value)))
+}
+
+fn record_entries<M: SerializeMap>(map: &mut M, sources: &Sources, kind: &RecordKind) -> Result<(), M::Error> {
+    match kind {
+        RecordKind::Query { question, value } | RecordKind::Ask { question, value, .. } => {
+            if let RecordKind::Ask { name, .. } = kind {
+                map.serialize_entry("name", name)?;
+            }
+            map.serialize_entry("text", sources.snippet(*question))?;
+            value_entries(map, value)
+        }
+        RecordKind::Assert { question, failure } => {
+            map.serialize_entry("text", sources.snippet(*question))?;
+            map.serialize_entry("passed", &failure.is_none())?;
+            failure.iter().try_for_each(|failure| diagnostic_entries(map, sources, failure))
+        }
+        RecordKind::Explain { question, .. } => map.serialize_entry("text", sources.snippet(*question)),
+        RecordKind::Figure { question, .. } => {
+            map.serialize_entry("text", question.map_or("", |question| sources.snippet(question)))
+        }
+        RecordKind::Text(markdown) => map.serialize_entry("text", markdown),
+        RecordKind::Enter(Section::Problem(title)) => map.serialize_entry("title", title),
+        RecordKind::Diagnostic(diagnostic) => diagnostic_entries(map, sources, diagnostic),
+        RecordKind::Enter(Section::Solution) | RecordKind::Leave(_) => Ok(()),
+    }
+}
+
+fn diagnostic_entries<M: SerializeMap>(
+    map: &mut M,
+    sources: &Sources,
+    diagnostic: &Diagnostic,
+) -> Result<(), M::Error> {
+    map.serialize_entry("code", diagnostic.code.name())?;
+    map.serialize_entry("column", &sources.column(diagnostic.primary.span))?;
+    map.serialize_entry("message", &diagnostic.message)?;
+    diagnostic.help.iter().try_for_each(|help| map.serialize_entry("help", help))?;
+    let labels = std::iter::once(&diagnostic.primary).chain(&diagnostic.secondary).map(|label| {
+        let (file, line, column) =
+            (sources.name(label.span.file), sources.line(label.span), sources.column(label.span));
+        serde_json::json!({ "file": file, "line": line, "column": column, "text": label.text })
+    });
+    map.serialize_entry("labels", &Array(labels))
+}
+
+fn value_entries<M: SerializeMap>(map: &mut M, value: &Value) -> Result<(), M::Error> {
+    fn typed<M: SerializeMap>(map: &mut M, name: &str, value: impl Serialize) -> Result<(), M::Error> {
+        map.serialize_entry("type", name)?;
+        map.serialize_entry("value", &value)
+    }
+    match value {
+        Value::Number(number) => {
+            map.serialize_entry("type", "number")?;
+            number_entries(map, "value", number)
+        }
+        Value::Boolean(truth) => typed(map, "boolean", truth),
+        Value::Table(table) => typed(map, "table", Tabled(table)),
+        Value::Numbers(entries) => typed(map, "list", Array(entries.iter().map(|(_, number)| number.to_f64()))),
+        Value::Set(variables) => typed(map, "set", names(variables)),
+        Value::List(variables) => typed(map, "list", names(variables)),
+        Value::Sets(sets) => typed(map, "set", Array(sets.iter().map(|set| names(set)))),
+        Value::Edges(edges) => typed(map, "set", Array(edges.iter().map(|(from, to)| [&from.name, &to.name]))),
+        Value::Independences(statements) => typed(map, "list", Array(statements.iter().map(independence))),
+        Value::Marginals(marginals) => marginals_entries(map, marginals),
+        Value::Distribution(marginal) => match &marginal.belief {
+            Belief::Real(summary) => distribution_entries(map, marginal, summary),
+            Belief::Discrete(_) => marginals_entries(map, std::slice::from_ref(marginal)),
+        },
+        Value::Assignment(assignment) => {
+            let Assignment { network, states, probability, tied, .. } = &**assignment;
+            let states = states.iter().map(|&(id, state)| (network.name(id), network.states(id).name(state)));
+            typed(map, "assignment", Object(states))?;
+            number_entries(map, "probability", probability)?;
+            map.serialize_entry("tied", tied)
+        }
+        Value::Event(event) => typed(map, "event", spelling::formula(&event.network, &event.formula)),
+    }
+}
+
+/// The nearest double under `key`, and beside it whatever a double does not say.
+pub(super) fn number_entries<M: SerializeMap>(map: &mut M, key: &str, number: &Number) -> Result<(), M::Error> {
+    map.serialize_entry(key, &number.to_f64())?;
+    log10(number).iter().try_for_each(|power| map.serialize_entry("log10", power))?;
+    match number {
+        Number::Exact(fraction) => map.serialize_entry("exact", &format_args!("{fraction}")),
+        Number::Estimate(estimate) => {
+            map.serialize_entry("std_error", &std_error(number))?;
+            map.serialize_entry("effective_samples", &estimate.effective_samples)
+        }
+        Number::Float(_) | Number::Undefined => Ok(()),
+    }
+}
+
+/// `std_error` and `log10` have the shape of `value`, and are there only if some number needs them.
+fn marginals_entries<M: SerializeMap>(map: &mut M, marginals: &[Marginal]) -> Result<(), M::Error> {
+    fn each<T: Serialize>(marginals: &[Marginal], part: impl Fn(&Number) -> T + Copy) -> impl Serialize {
+        Object(marginals.iter().map(move |marginal| {
+            (&marginal.variable.name, Object(marginal_entries(marginal).map(move |(key, number)| (key, part(number)))))
+        }))
+    }
+    map.serialize_entry("type", "marginals")?;
+    map.serialize_entry("value", &each(marginals, Number::to_f64))?;
+    let is_plain = |number: &Number| matches!(number, Number::Float(wide) if wide.fits_f64());
+    let unusual = || marginals.iter().flat_map(marginal_entries).map(|(_, number)| number).filter(|n| !is_plain(n));
+    if unusual().any(|number| std_error(number).is_some()) {
+        map.serialize_entry("std_error", &each(marginals, std_error))?;
+    }
+    if unusual().any(|number| log10(number).is_some()) {
+        map.serialize_entry("log10", &each(marginals, log10))?;
+    }
+    Ok(())
+}
+
+fn distribution_entries<M: SerializeMap>(map: &mut M, of: &Marginal, summary: &RealSummary) -> Result<(), M::Error> {
+    let quantile = |(share, at): &(f64, Number)| serde_json::json!({ "probability": share, "value": at.to_f64() });
+    let components = summary.components.iter().map(|part| {
+        serde_json::json!({ "weight": part.weight.to_f64(), "mean": part.mean.to_f64(), "sd": part.sd.to_f64() })
+    });
+    let value = serde_json::json!({
+        "mean": summary.mean.to_f64(),
+        "sd": summary.sd.to_f64(),
+        "quantiles": Array(summary.quantiles.iter().map(quantile)),
+        "components": Array(components),
+    });
+    map.serialize_entry("type", "distribution")?;
+    map.serialize_entry("value", &value)?;
+    if std_error(&summary.mean).is_some() {
+        map.serialize_entry("std_error", &Object(marginal_entries(of).map(|(key, number)| (key, std_error(number)))))?;
+    }
+    Ok(())
+}
+
+fn std_error(number: &Number) -> Option<f64> {
+    if let Number::Estimate(estimate) = number { Some(estimate.std_error().to_f64()) } else { None }
+}
+
+/// Only for a number that a double cannot hold.
+fn log10(number: &Number) -> Option<f64> {
+    let wide = number.to_wide();
+    (!wide.fits_f64()).then(|| wide.abs().log10())
+}
+
+fn names(variables: &[Arc<Variable>]) -> impl Serialize {
+    Array(variables.iter().map(|variable| &variable.name))
+}
+
+struct Array<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Array<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+struct Object<I>(I);
+
+impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Object<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+struct Tabled<'a>(&'a Table);
+
+impl Serialize for Tabled<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("variables", &names(&self.0.axes))?;
+        map.serialize_entry("rows", &Rows(self.0))?;
+        map.end()
+    }
+}
+
+struct Rows<'a>(&'a Table);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut rows = serializer.serialize_seq(None)?;
+        let mut cases = self.0.cases();
+        for cell in &self.0.cells {
+            let case = self.0.axes.iter().zip(cases.advance().unwrap_or_default());
+            rows.serialize_element(&Row(Array(case.map(|(axis, &state)| axis.states().name(state))), cell))?;
+        }
+        rows.end()
+    }
+}
+
+struct Row<'a, States>(States, &'a Number);
+
+impl<States: Serialize> Serialize for Row<'_, States> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("states", &self.0)?;
+        number_entries(&mut map, "value", self.1)?;
+        map.end()
+    }
+}
+
+/// JSON has to escape only the first 32 control characters. This escapes all that could steer a terminal.
+struct TerminalSafe;
+
+impl serde_json::ser::Formatter for TerminalSafe {
+    #[inline]
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.bytes().fold(0, u8::max) < 0x7f {
+            return out.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|character| match escape::is_unsafe(character) {
+            true => write!(out, "\\u{:04x}", u32::from(character)),
+            false => write!(out, "{character}"),
+        })
+    }
+}

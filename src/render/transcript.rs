@@ -1,0 +1,179 @@
+//! A run as text: each record in turn, with a blank line around whatever takes several.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::{Role, Style, Text, value};
+use crate::model::Value;
+use crate::phrase;
+use crate::record::{Record, RecordKind, Section, Summary};
+use crate::source::{Sources, Span};
+
+/// The column at which a `text` that was written on one line is wrapped.
+const PROSE_WIDTH: usize = 80;
+
+pub struct Transcript {
+    style: Style,
+    has_colour: bool,
+    last: Option<Shape>,
+    outline: Outline,
+    /// A solution gets its heading only if it has something to show.
+    owes_heading: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Line,
+    Block,
+}
+
+impl Transcript {
+    pub fn new(style: Style, has_colour: bool) -> Transcript {
+        Transcript { style, has_colour, last: None, outline: Outline::default(), owes_heading: false }
+    }
+
+    /// Diagnostics are not written, since they belong on another stream.
+    pub fn write(&mut self, out: &mut dyn Write, sources: &Sources, record: &Record) -> io::Result<()> {
+        let heading = |span: Span| Text::new(Role::Heading, one_line(sources.snippet(span)));
+        match &record.kind {
+            RecordKind::Query { question, value } => self.answer(out, heading(*question), value),
+            RecordKind::Ask { name, question, value, .. } => {
+                let named = Text::new(Role::Variable, name).then(Role::Plain, " = ");
+                self.answer(out, named.then(Role::Heading, one_line(sources.snippet(*question))), value)
+            }
+            RecordKind::Assert { failure, .. } => {
+                let mark = if failure.is_none() { Text::new(Role::Good, "✓ ") } else { Text::new(Role::Bad, "✗ ") };
+                self.start(out, Shape::Line, &mark.then(Role::Plain, argument(sources, record.span)))
+            }
+            RecordKind::Explain { .. } => {
+                self.start(out, Shape::Block, &heading(record.span))?;
+                self.lines(out, &Text::default(), 2)
+            }
+            RecordKind::Figure { .. } => {
+                self.start(out, Shape::Block, &heading(record.span))?;
+                self.lines(out, &Text::default(), 2)
+            }
+            RecordKind::Text(markdown) => self.start(out, Shape::Block, &prose(markdown)),
+            RecordKind::Enter(Section::Problem(title)) => {
+                let mut title = Text::new(Role::Heading, format_args!("Problem {}: {title}", self.outline.enter()));
+                let rule = "═".repeat(title.width().min(PROSE_WIDTH));
+                title.end_line().push(Role::Faint, rule);
+                self.start(out, Shape::Block, &title)
+            }
+            RecordKind::Enter(Section::Solution) => {
+                self.owes_heading = true;
+                Ok(())
+            }
+            RecordKind::Leave(section) => {
+                if *section != Section::Solution {
+                    self.outline.leave();
+                }
+                if !std::mem::take(&mut self.owes_heading) {
+                    self.last = self.last.and(Some(Shape::Block));
+                }
+                Ok(())
+            }
+            RecordKind::Diagnostic(_) => Ok(()),
+        }
+    }
+
+    /// Closes a run with how its assertions went, if it had any.
+    pub fn finish(&mut self, out: &mut dyn Write, summary: Summary) -> io::Result<()> {
+        if summary.passed + summary.failed == 0 { Ok(()) } else { self.start(out, Shape::Block, &tally(summary)) }
+    }
+
+    fn answer(&mut self, out: &mut dyn Write, mut question: Text, value: &Value) -> io::Result<()> {
+        let layout = value::layout(value, self.style);
+        if let Some(inline) = &layout.inline {
+            let sign = if matches!(value, Value::Boolean(_)) { " is " } else { " = " };
+            question.push(Role::Plain, sign).append(inline);
+        }
+        self.start(out, if layout.inline.is_some() { Shape::Line } else { Shape::Block }, &question)?;
+        for (index, grid) in layout.grids.enumerate() {
+            if index > 0 {
+                writeln!(out)?;
+            }
+            self.lines(out, &grid.to_text(), 2)?;
+        }
+        let cut = format!("… {} (`:all` shows them)", phrase::count(layout.rows_cut, "more row"));
+        let mut notes = (layout.rows_cut > 0).then_some(cut).into_iter().chain(layout.notes);
+        notes.try_for_each(|note| self.lines(out, &Text::new(Role::Faint, note), 2))
+    }
+
+    fn start(&mut self, out: &mut dyn Write, shape: Shape, text: &Text) -> io::Result<()> {
+        if std::mem::take(&mut self.owes_heading) {
+            self.start(out, Shape::Block, &Text::new(Role::Accent, "Solution"))?;
+        }
+        if self.last.replace(shape).is_some_and(|last| last == Shape::Block || shape == Shape::Block) {
+            writeln!(out)?;
+        }
+        self.lines(out, text, 0)
+    }
+
+    fn lines(&self, out: &mut dyn Write, text: &Text, indent: usize) -> io::Result<()> {
+        out.write_all(Text::default().append_lines(text, indent).to_terminal(self.has_colour).as_bytes())
+    }
+}
+
+/// "12 assertions passed", or "10 assertions passed, 2 failed, 1 error".
+pub fn tally(summary: Summary) -> Text {
+    let role = if summary.passed > 0 && summary.failed + summary.errors == 0 { Role::Good } else { Role::Plain };
+    let mut text = Text::new(role, format_args!("{} passed", phrase::count(summary.passed, "assertion")));
+    if summary.failed > 0 {
+        text.push(Role::Plain, ", ").push(Role::Bad, format_args!("{} failed", phrase::grouped(summary.failed)));
+    }
+    if summary.errors > 0 {
+        text.push(Role::Plain, ", ").push(Role::Bad, phrase::count(summary.errors, "error"));
+    }
+    text
+}
+
+/// Numbers problems as they are met: 1, 2, 2.1.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    open: Vec<usize>,
+    /// The problems so far inside the innermost open one.
+    closed: usize,
+}
+
+impl Outline {
+    pub fn enter(&mut self) -> String {
+        self.open.push(std::mem::take(&mut self.closed) + 1);
+        self.open.iter().join(".")
+    }
+
+    pub fn leave(&mut self) {
+        self.closed = self.open.pop().unwrap_or(0);
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+}
+
+/// A statement without its keyword, on one line.
+pub(super) fn argument(sources: &Sources, statement: Span) -> String {
+    one_line(sources.snippet(statement).trim_start_matches(|letter: char| letter.is_ascii_lowercase()))
+}
+
+pub(super) fn one_line(source: &str) -> String {
+    source.lines().map(str::trim).join(" ")
+}
+
+/// A long string without the indentation that it has in the script. Its first line starts after the quotes.
+pub(super) fn unindented(markdown: &str) -> String {
+    let (first, rest) = markdown.split_once('\n').unwrap_or((markdown, ""));
+    format!("{}\n{}", first.trim(), textwrap::dedent(rest)).trim().to_owned()
+}
+
+fn prose(markdown: &str) -> Text {
+    let written = unindented(markdown).replace('\t', "    ");
+    let options = textwrap::Options::new(PROSE_WIDTH).word_separator(textwrap::WordSeparator::AsciiSpace);
+    let wrapped = if written.contains('\n') { written } else { textwrap::fill(&written, options.break_words(false)) };
+    let mut text = Text::default();
+    for line in wrapped.lines() {
+        text.push(Role::Plain, line).end_line();
+    }
+    text
+}

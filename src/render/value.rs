@@ -1,0 +1,184 @@
+//! An answer laid out for a person, in parts that a terminal and a page can both show.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Align, Cell, Grid, Role, Style, Text, number, table};
+use crate::model::{Assignment, Belief, Independence, Marginal, Number, RealSummary, Value, Variable, spelling};
+use crate::phrase;
+
+/// An assignment of more variables than this is set as a table.
+const INLINE_SETTINGS: usize = 8;
+
+pub struct Layout<'a> {
+    /// What follows the question and an equals sign.
+    pub inline: Option<Text>,
+    /// Made one at a time, so that a huge table is never held as text.
+    pub grids: Box<dyn Iterator<Item = Grid> + 'a>,
+    /// Lines that go underneath.
+    pub notes: Vec<String>,
+    /// The rows that [`Style::most_rows`] leaves out.
+    pub rows_cut: usize,
+}
+
+pub fn layout(value: &Value, style: Style) -> Layout<'_> {
+    let plain = |text: String| Layout::inline(Text::plain(text));
+    match value {
+        Value::Number(value) => Layout::inline(number::answer(value, style.digits)),
+        Value::Boolean(truth) => Layout::inline(Text::new(Role::Number, truth)),
+        Value::Table(table) => table::layout(table, style),
+        Value::Numbers(entries) => plain(format!("[{}]", entries.iter().map(|item| entry(item, style)).join(", "))),
+        Value::Set(variables) => plain(format!("{{{}}}", names(variables))),
+        Value::List(variables) => plain(format!("[{}]", names(variables))),
+        Value::Sets(sets) => plain(format!("{{{}}}", sets.iter().map(|set| format!("{{{}}}", names(set))).join(", "))),
+        Value::Edges(edges) if edges.is_empty() => plain("{}".into()),
+        Value::Edges(edges) => plain(format!("{{ {} }}", edges.iter().map(edge).join("; "))),
+        Value::Independences(statements) => independences(statements, style),
+        Value::Marginals(all) => marginals(all, style),
+        Value::Distribution(marginal) => match &marginal.belief {
+            Belief::Real(summary) => distribution(summary, style),
+            Belief::Discrete(_) => marginals(std::slice::from_ref(marginal), style),
+        },
+        Value::Assignment(likeliest) => assignment(likeliest, style),
+        Value::Event(event) => plain(spelling::formula(&event.network, &event.formula)),
+    }
+}
+
+impl<'a> Layout<'a> {
+    fn inline(text: Text) -> Layout<'a> {
+        Layout { inline: Some(text), ..Layout::of_grids([], 0) }
+    }
+
+    pub(super) fn of_grids(grids: impl IntoIterator<Item = Grid> + 'a, rows_cut: usize) -> Layout<'a> {
+        Layout { inline: None, grids: Box::new(grids.into_iter()), notes: Vec::new(), rows_cut }
+    }
+
+    pub(super) fn noting(mut self, note: Option<String>) -> Layout<'a> {
+        self.notes.extend(note);
+        self
+    }
+}
+
+/// `S _|_ R, L | J`.
+pub(super) fn independence(statement: &Independence) -> String {
+    let sides = format!("{} _|_ {}", spelling::name(&statement.variable.name), names(&statement.others));
+    if statement.given.is_empty() { sides } else { format!("{sides} | {}", names(&statement.given)) }
+}
+
+fn independences(statements: &[Independence], style: Style) -> Layout<'_> {
+    if statements.is_empty() {
+        return Layout::inline(Text::plain("none"));
+    }
+    let shown = style.rows_shown(statements.len());
+    let mut grid = Grid::new([Align::Left]);
+    for statement in &statements[..shown] {
+        grid.row([Text::plain(format_args!("assert {}", independence(statement)))]);
+    }
+    Layout::of_grids([grid], statements.len() - shown)
+}
+
+fn marginals(all: &[Marginal], style: Style) -> Layout<'_> {
+    if all.is_empty() {
+        return Layout::inline(Text::plain("none"));
+    }
+    let rows = || all.iter().flat_map(marginal_rows);
+    let count = rows().count();
+    let shown = style.rows_shown(count);
+    let mut chances = number::column(rows().take(shown).filter_map(|row| row.chance()), style.digits).into_iter();
+    let mut grid = Grid::new([Align::Left; 4]);
+    for row in rows().take(shown) {
+        let figure = row.chance().and_then(|_| chances.next());
+        let cells = [
+            Text::new(Role::Variable, if row.is_first { &row.variable.name } else { "" }),
+            Text::new(if row.variable.is_real() { Role::Faint } else { Role::Plain }, row.key),
+            Text::new(Role::Number, figure.unwrap_or_else(|| number::decimal(row.number, style.digits))),
+        ];
+        grid.row(cells.into_iter().map(Cell::from).chain(row.chance().map(|chance| Cell::Bar(chance.to_f64()))));
+    }
+    Layout::of_grids([grid], count - shown).noting(number::sampling_note(rows().map(|row| row.number)))
+}
+
+struct MarginalRow<'a> {
+    variable: &'a Variable,
+    is_first: bool,
+    key: &'a str,
+    number: &'a Number,
+}
+
+impl<'a> MarginalRow<'a> {
+    fn chance(&self) -> Option<&'a Number> {
+        (!self.variable.is_real()).then_some(self.number)
+    }
+}
+
+fn marginal_rows(marginal: &Marginal) -> impl Iterator<Item = MarginalRow<'_>> {
+    let variable = &*marginal.variable;
+    marginal_entries(marginal).enumerate().map(|(index, (key, number))| MarginalRow {
+        variable,
+        is_first: index == 0,
+        key,
+        number,
+    })
+}
+
+/// The chance of each state, or the mean and the standard deviation.
+pub(super) fn marginal_entries(marginal: &Marginal) -> impl Iterator<Item = (&str, &Number)> + Clone {
+    match &marginal.belief {
+        Belief::Discrete(chances) => itertools::Either::Left(marginal.variable.states().names().zip(chances)),
+        Belief::Real(summary) => itertools::Either::Right([("mean", &summary.mean), ("sd", &summary.sd)].into_iter()),
+    }
+}
+
+fn distribution(summary: &RealSummary, style: Style) -> Layout<'_> {
+    let shown = |value: &Number| Text::new(Role::Number, number::decimal(value, style.digits));
+    let mut figures = Grid::new([Align::Left; 2]);
+    figures.row([Text::plain("mean"), shown(&summary.mean)]);
+    figures.row([Text::plain("sd"), shown(&summary.sd)]);
+    for (share, value) in &summary.quantiles {
+        let percent = number::decimal(&(share * 100.0).into(), 4);
+        figures.row([Text::plain(format_args!("{percent}% quantile")), shown(value)]);
+    }
+    let count = style.rows_shown(summary.components.len());
+    let mut parts = Grid::with_header(["weight", "mean", "sd"].map(|title| (Align::Left, Text::plain(title))));
+    for part in &summary.components[..count] {
+        parts.row([&part.weight, &part.mean, &part.sd].map(shown));
+    }
+    let mixture = format!("a mixture of {}", phrase::count(summary.components.len(), "normal distribution"));
+    Layout::of_grids(
+        [Some(figures), (count > 0).then_some(parts)].into_iter().flatten(),
+        summary.components.len() - count,
+    )
+    .noting((count > 0).then_some(mixture))
+    .noting(number::sampling_note([&summary.mean]))
+}
+
+fn assignment(likeliest: &Assignment, style: Style) -> Layout<'_> {
+    let Assignment { network, states, .. } = likeliest;
+    let mut layout = if states.len() <= INLINE_SETTINGS {
+        let settings = states.iter().map(|&(id, state)| spelling::setting(network.variable(id), state)).join(", ");
+        Layout::inline(Text::new(Role::Number, format_args!("({settings})")))
+    } else {
+        let shown = style.rows_shown(states.len());
+        let mut grid = Grid::new([Align::Left; 2]);
+        for &(id, state) in &states[..shown] {
+            grid.row([Text::new(Role::Variable, network.name(id)), Text::plain(network.states(id).name(state))]);
+        }
+        Layout::of_grids([grid], states.len() - shown)
+    };
+    layout.notes.push(format!("with probability {}", number::answer(&likeliest.probability, style.digits)));
+    layout.noting(likeliest.tied.then(|| "tied: another assignment is just as likely".into()))
+}
+
+fn entry((name, value): &(Option<String>, Number), style: Style) -> String {
+    let value = number::decimal(value, style.digits);
+    name.as_ref().map(|name| format!("{} = {value}", spelling::state(name))).unwrap_or(value)
+}
+
+fn edge((parent, child): &(Arc<Variable>, Arc<Variable>)) -> String {
+    format!("{} -> {}", spelling::name(&parent.name), spelling::name(&child.name))
+}
+
+fn names(variables: &[Arc<Variable>]) -> String {
+    variables.iter().map(|variable| spelling::name(&variable.name)).join(", ")
+}

@@ -1,0 +1,6 @@
+//! End-to-end tests of the `bnl` command. Most cases are plain files: see `cases`, `docs` and `scripts`.
+
+mod cases;
+mod docs;
+mod harness;
+mod scripts;
