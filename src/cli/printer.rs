@@ -90,8 +90,8 @@ impl Printer {
         self.figures_saved += 1;
         let stem =
             script.strip_suffix(".bn").and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or("figure");
-        let _ = (figure, self.style);
-        files::write_text(Some(&folder.join(format!("{stem}-{}.svg", self.figures_saved))), "")
+        let svg = bnl::render::figure::svg(figure, self.style);
+        files::write_text(Some(&folder.join(format!("{stem}-{}.svg", self.figures_saved))), &svg)
     }
 }
 

@@ -1,39 +1,112 @@
-//! Graphs and plots, as data.
+//! Graphs and plots, as data. Nothing here has a place on a page: layout and scales are the renderers'.
+
+mod bars;
+mod chart;
+mod contours;
+mod curves;
+mod graph;
+pub mod limits;
+mod plotter;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-use crate::infer::{Method, Outcome, Solver};
-use crate::model::{Marginal, Network, Number, Observation, Query, Separation};
+pub use bars::{BarSeries, Bars};
+pub use chart::{Chart, Mark, Point, Scale, Series, Shape, extent};
+pub use graph::{Annotation, Evidence, Graph};
+
+use crate::diagnostic::Code;
+use crate::infer::{Failure, Method, Outcome, Solver};
+use crate::model::{Formula, Marginal, Network, Number, Observation, Query, Separation, VariableId};
+use plotter::Plotter;
 
 #[derive(Clone, Debug)]
-pub struct Figure {}
+pub enum Figure {
+    Graph(Graph),
+    Bars(Bars),
+    Chart(Chart),
+}
 
-pub fn graph(_network: &Arc<Network>) -> Figure {
-    todo!()
+pub fn graph(network: &Arc<Network>) -> Figure {
+    Figure::Graph(Graph::new(network))
 }
-pub fn separation(_network: &Arc<Network>, _sides: &Separation) -> Figure {
-    todo!()
+
+pub fn separation(network: &Arc<Network>, sides: &Separation) -> Figure {
+    Figure::Graph(Graph::new(network).with_separation(sides))
 }
-pub fn marginals(_network: &Arc<Network>, _marginals: Vec<Marginal>, _given: &[Observation]) -> Figure {
-    todo!()
+
+pub fn marginals(network: &Arc<Network>, marginals: Vec<Marginal>, given: &[Observation]) -> Figure {
+    Figure::Graph(Graph::new(network).with_marginals(marginals, given))
 }
 
 /// `plot P(...)`. Here the query's bare variables may be real, on either side of the bar.
-pub fn probability(_solver: &mut Solver, _network: &Arc<Network>, _query: &Query, _method: &Method) -> Outcome<Figure> {
-    todo!()
+pub fn probability(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Figure> {
+    let plotter = Plotter::new(solver, network, query, method);
+    let reals = |variables: &[VariableId]| -> Vec<VariableId> {
+        variables.iter().copied().filter(|&id| network.variable(id).is_real()).collect()
+    };
+    let asks_only = |count: usize| query.over.len() == count && query.event.is_empty();
+    let chart = match (&reals(&query.over)[..], &reals(&query.conditions)[..]) {
+        ([], []) => match subject_of_event(query).filter(|&id| network.variable(id).is_real()) {
+            Some(variable) => plotter.densities(variable),
+            None => return plotter.bars().map(Figure::Bars),
+        },
+        (&[variable], []) if asks_only(1) => plotter.densities(variable),
+        (&[across, up], []) if asks_only(2) => plotter.contours(across, up),
+        ([], &[input]) => plotter.chances(input),
+        (&[output], &[input]) if asks_only(1) => plotter.regression(output, input),
+        _ => Err(Failure::refused(
+            Code::Type,
+            "this distribution has too many dimensions to plot",
+            "with real variables X and Y and a discrete D, plot `P(X | D)`, `P(D | X)`, `P(Y | X)` or `P(X, Y)`",
+        )),
+    };
+    chart.map(Figure::Chart)
 }
 
 /// `plot cdf(T | ...)`, where the query is over one real or numeric variable.
-pub fn cumulative(_solver: &mut Solver, _network: &Arc<Network>, _query: &Query, _method: &Method) -> Outcome<Figure> {
-    todo!()
+pub fn cumulative(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Figure> {
+    match query.over[..] {
+        [variable] if !query.conditions.iter().any(|&id| network.variable(id).is_real()) => {
+            Plotter::new(solver, network, query, method).cumulative(variable).map(Figure::Chart)
+        }
+        _ => Err(Failure::refused(
+            Code::Type,
+            "`cdf` plots one variable, with a curve for each discrete condition",
+            "give each real variable after the bar a value, as in `cdf(Y | X = 10)`",
+        )),
+    }
 }
 
 /// `plot f, g for n in [low, high]`. `value` works out the formula with some index at some point.
 pub fn formulas<Error>(
-    _labels: Vec<String>,
-    _name: &str,
-    _range: [Number; 2],
-    _value: impl FnMut(usize, Number) -> Result<Number, Error>,
+    labels: Vec<String>,
+    name: &str,
+    [low, high]: [Number; 2],
+    mut value: impl FnMut(usize, Number) -> Result<Number, Error>,
 ) -> Result<Figure, Error> {
-    todo!()
+    const STEPS: usize = 240;
+    // The points are fractions where the ends are, so that `1 / x` is undefined at 0 rather than huge beside it.
+    let step = (&high - &low) / Number::integer(STEPS);
+    let points: Vec<Number> = (0..=STEPS).map(|index| Number::integer(index) * &step + &low).collect();
+    let mut chart = Chart::new(String::new(), name.into(), String::new());
+    for (index, label) in labels.into_iter().enumerate() {
+        let curve = points.iter().map(|point| Ok((point.to_f64(), value(index, point.clone())?)));
+        let marks = chart.line(&curve.collect::<Result<Vec<_>, Error>>()?);
+        chart.series.push(Series { label, marks });
+    }
+    if let [only] = &mut chart.series[..] {
+        chart.title = std::mem::take(&mut only.label);
+    }
+    chart.scale = chart.fitting_scale();
+    Ok(Figure::Chart(chart))
+}
+
+/// The variable that an event is about, if the query asks for nothing else and the event mentions no other.
+fn subject_of_event(query: &Query) -> Option<VariableId> {
+    match Formula::All(query.event.clone()).variables()[..] {
+        [variable] if query.over.is_empty() => Some(variable),
+        _ => None,
+    }
 }

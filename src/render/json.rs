@@ -72,8 +72,9 @@ fn record_entries<M: SerializeMap>(map: &mut M, sources: &Sources, kind: &Record
             failure.iter().try_for_each(|failure| diagnostic_entries(map, sources, failure))
         }
         RecordKind::Explain { question, .. } => map.serialize_entry("text", sources.snippet(*question)),
-        RecordKind::Figure { question, .. } => {
-            map.serialize_entry("text", question.map_or("", |question| sources.snippet(question)))
+        RecordKind::Figure { question, figure } => {
+            map.serialize_entry("text", question.map_or("", |question| sources.snippet(question)))?;
+            map.serialize_entry("value", &super::figure::json(figure))
         }
         RecordKind::Text(markdown) => map.serialize_entry("text", markdown),
         RecordKind::Enter(Section::Problem(title)) => map.serialize_entry("title", title),

@@ -3,6 +3,7 @@
 pub mod diagnostic;
 pub mod escape;
 mod excerpt;
+pub mod figure;
 mod grid;
 pub mod json;
 pub mod number;

@@ -50,9 +50,9 @@ impl Transcript {
                 self.start(out, Shape::Block, &heading(record.span))?;
                 self.lines(out, &Text::default(), 2)
             }
-            RecordKind::Figure { .. } => {
+            RecordKind::Figure { figure, .. } => {
                 self.start(out, Shape::Block, &heading(record.span))?;
-                self.lines(out, &Text::default(), 2)
+                self.lines(out, &super::figure::text(figure, self.style), 2)
             }
             RecordKind::Text(markdown) => self.start(out, Shape::Block, &prose(markdown)),
             RecordKind::Enter(Section::Problem(title)) => {

@@ -1,0 +1,75 @@
+//! Mass functions.
+
+use itertools::Itertools;
+
+use super::plotter::{Case, Plotter};
+use super::subject_of_event;
+use crate::figure::limits;
+use crate::infer::Outcome;
+use crate::model::{Formula, Known, Number, Query, VariableId, spelling};
+
+#[derive(Clone, Debug)]
+pub struct Bars {
+    pub title: String,
+    /// What the categories are of.
+    pub across: String,
+    pub categories: Vec<String>,
+    pub series: Vec<BarSeries>,
+    /// For the plot of an event: whether it happens in each category, and its probability.
+    pub event: Option<(Vec<bool>, Number)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BarSeries {
+    /// Empty for the only series.
+    pub label: String,
+    /// One for each category.
+    pub heights: Vec<Number>,
+}
+
+impl Bars {
+    pub fn heights(&self) -> impl Iterator<Item = &Number> {
+        self.series.iter().flat_map(|series| &series.heights)
+    }
+}
+
+impl Plotter<'_> {
+    pub fn bars(mut self) -> Outcome<Bars> {
+        let query = self.query;
+        if let Some(variable) = subject_of_event(query).filter(|_| query.conditions.is_empty()) {
+            return self.bars_of_event(variable);
+        }
+        // The probabilities of an event stand side by side, one for each condition.
+        let (across, apart) =
+            if query.over.is_empty() { (&query.conditions, &query.over) } else { (&query.over, &query.conditions) };
+        self.bars_of(query, across, apart)
+    }
+
+    /// The variable's distribution, with the states in which the event happens picked out.
+    fn bars_of_event(&mut self, id: VariableId) -> Outcome<Bars> {
+        let whole = Query { over: vec![id], event: vec![], ..self.query.clone() };
+        let bars = self.bars_of(&whole, &[id], &[])?;
+        let (variable, event) = (self.network.variable(id), Formula::All(self.query.event.clone()));
+        let happens = variable.states().all().map(|state| event.holds(&|_| Known::state(variable, state))).collect();
+        Ok(Bars { event: Some((happens, self.chance(self.query.event.clone(), &whole.given)?)), ..bars })
+    }
+
+    /// The query's cells are those of `across` and then `apart`.
+    fn bars_of(&mut self, query: &Query, across: &[VariableId], apart: &[VariableId]) -> Outcome<Bars> {
+        let categories = self.cases(across, limits::PLOT_BARS, "bar")?;
+        let series = self.cases(apart, limits::PLOT_SERIES, "colour")?;
+        let cells = self.solver.probability(self.network, query, self.method)?;
+        let states = |case: &Case| case.iter().map(|&(id, state)| self.network.states(id).name(state)).join(", ");
+        let column = |(index, case): (usize, &Case)| BarSeries {
+            label: self.label(case),
+            heights: cells[index..].iter().step_by(series.len()).cloned().collect(),
+        };
+        Ok(Bars {
+            title: spelling::query(self.network, self.query),
+            across: across.iter().map(|&id| self.axis(id)).join(", "),
+            categories: categories.iter().map(states).collect(),
+            series: series.iter().enumerate().map(column).collect(),
+            event: None,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! A network, with what a question adds to its nodes and edges.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::graph;
+use crate::model::{Belief, Marginal, Network, Observation, Separation, Setting, VariableId, spelling};
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub network: Arc<Network>,
+    /// One for each variable.
+    annotations: Vec<Annotation>,
+    /// An active trail, or nothing.
+    pub trail: Vec<VariableId>,
+    /// What the picture says, in words. Empty for a plain graph.
+    pub caption: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Annotation {
+    /// Whether the variable is on a side of `_|_`.
+    pub is_asked: bool,
+    /// Its place on the active trail.
+    pub step: Option<usize>,
+    pub evidence: Option<Evidence>,
+    pub belief: Option<Belief>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Evidence {
+    /// Observed, in no state in particular.
+    Given,
+    Seen(Setting),
+    /// Set with `do`, which cuts the edges into it.
+    Set(Setting),
+    /// An observed event or a likelihood bears on it, without fixing it.
+    Partial,
+}
+
+impl Graph {
+    pub fn new(network: &Arc<Network>) -> Graph {
+        let annotations = vec![Annotation::default(); network.len()];
+        Graph { network: network.clone(), annotations, trail: vec![], caption: String::new() }
+    }
+
+    /// Shades what is given, and marks the two sides and an active trail between them.
+    pub fn with_separation(mut self, sides: &Separation) -> Graph {
+        for id in sides.left.iter().chain(&sides.right) {
+            self.annotations[id.index()].is_asked = true;
+        }
+        self = self.with_given(&sides.given);
+        self.trail = graph::trail(&self.network, sides);
+        for (step, id) in self.trail.iter().enumerate() {
+            self.annotations[id.index()].step = Some(step);
+        }
+        self.caption = self.verdict(sides);
+        self
+    }
+
+    /// Shades variables whose states do not matter.
+    pub fn with_given(mut self, given: &[VariableId]) -> Graph {
+        for id in given {
+            self.annotations[id.index()].evidence.get_or_insert(Evidence::Given);
+        }
+        self
+    }
+
+    pub fn with_marginals(mut self, marginals: Vec<Marginal>, given: &[Observation]) -> Graph {
+        for marginal in marginals {
+            if let Some(id) = self.network.find(&marginal.variable.name) {
+                self.annotations[id.index()].belief = Some(marginal.belief);
+            }
+        }
+        for observation in given {
+            self.observe(observation);
+        }
+        if !given.is_empty() {
+            let items = given.iter().map(|item| spelling::observation(&self.network, item));
+            self.caption = format!("given {}", crate::phrase::and_list(items));
+        }
+        self
+    }
+
+    pub fn annotation(&self, id: VariableId) -> &Annotation {
+        &self.annotations[id.index()]
+    }
+
+    pub fn is_on_trail(&self, parent: VariableId, child: VariableId) -> bool {
+        self.annotation(parent)
+            .step
+            .zip(self.annotation(child).step)
+            .is_some_and(|(one, other)| one.abs_diff(other) == 1)
+    }
+
+    /// Whether an intervention cuts the edges into a variable.
+    pub fn is_cut_off(&self, child: VariableId) -> bool {
+        matches!(self.annotation(child).evidence, Some(Evidence::Set(_)))
+    }
+
+    fn observe(&mut self, observation: &Observation) {
+        let evidence = match observation {
+            Observation::State(_, state) => Evidence::Seen(Setting::State(*state)),
+            Observation::Reading(_, value) => Evidence::Seen(Setting::Real(value.clone())),
+            Observation::Intervention(_, setting) => Evidence::Set(setting.clone()),
+            Observation::Event(_) | Observation::Likelihood(..) => Evidence::Partial,
+        };
+        for id in observation.variables() {
+            let annotation = &mut self.annotations[id.index()];
+            if annotation.evidence.as_ref().is_none_or(|earlier| *earlier == Evidence::Partial)
+                || matches!(evidence, Evidence::Set(_))
+            {
+                annotation.evidence = Some(evidence.clone());
+            }
+            if let Evidence::Seen(Setting::State(seen)) | Evidence::Set(Setting::State(seen)) = evidence {
+                let certain = self.network.states(id).all().map(|state| (state == seen).into());
+                annotation.belief = Some(Belief::Discrete(certain.collect()));
+            }
+        }
+    }
+
+    fn verdict(&self, sides: &Separation) -> String {
+        let name = |id: &VariableId| self.network.name(*id);
+        let given = match &sides.given[..] {
+            [] => String::new(),
+            given => format!(" given {}", crate::phrase::and_list(given.iter().map(name))),
+        };
+        let Some(start) = self.trail.first() else {
+            let [left, right] = [&sides.left, &sides.right].map(|side| match &side[..] {
+                [only] => name(only).to_owned(),
+                _ => format!("{{{}}}", side.iter().map(name).join(", ")),
+            });
+            return format!("{left} and {right} are d-separated{given}");
+        };
+        let arrow =
+            |from: &VariableId, to: &VariableId| if self.network.parents(*to).contains(from) { '→' } else { '←' };
+        let steps = self.trail.iter().tuple_windows().map(|(from, to)| format!(" {} {}", arrow(from, to), name(to)));
+        format!("{}{} is an active trail{given}", name(start), steps.format(""))
+    }
+}
+
+impl Annotation {
+    /// Whether the variable's value is known.
+    pub fn is_observed(&self) -> bool {
+        self.evidence.as_ref().is_some_and(|evidence| *evidence != Evidence::Partial)
+    }
+
+    pub fn setting(&self) -> Option<&Setting> {
+        match &self.evidence {
+            Some(Evidence::Seen(setting) | Evidence::Set(setting)) => Some(setting),
+            _ => None,
+        }
+    }
+}

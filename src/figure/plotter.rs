@@ -1,0 +1,167 @@
+//! What every plot shares: its cases, its range, and the tracing of a function. All numbers come from the solver.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::chart::{Chart, Mark, Series, extent};
+use crate::diagnostic::Code;
+use crate::figure::limits;
+use crate::infer::{Failure, Method, Outcome, Solver, Statistic};
+use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count, spelling};
+use crate::phrase;
+
+/// The probability that a range leaves out at each end.
+const TAIL: f64 = 0.0005;
+
+/// The equal steps of a curve, before any is halved. Estimated curves keep to these.
+const STEPS: usize = 40;
+
+/// How often a step may be halved, and the share of the curve's height by which a straight step may be off.
+const HALVINGS: usize = 7;
+const TOLERANCE: f64 = 0.001;
+
+pub(super) struct Plotter<'a> {
+    pub solver: &'a mut Solver,
+    pub network: &'a Arc<Network>,
+    pub query: &'a Query,
+    pub method: &'a Method,
+}
+
+/// One state of each of some discrete variables.
+pub(super) type Case = Vec<(VariableId, State)>;
+
+impl<'a> Plotter<'a> {
+    pub fn new(solver: &'a mut Solver, network: &'a Arc<Network>, query: &'a Query, method: &'a Method) -> Plotter<'a> {
+        Plotter { solver, network, query, method }
+    }
+
+    pub fn chart(&self, across: VariableId, up: impl Into<String>) -> Chart {
+        Chart::new(spelling::query(self.network, self.query), self.axis(across), up.into())
+    }
+
+    pub fn axis(&self, id: VariableId) -> String {
+        let variable = self.network.variable(id);
+        variable.label.as_ref().map_or_else(|| variable.name.clone(), |label| format!("{label} ({})", variable.name))
+    }
+
+    /// Every case of the discrete ones among some variables, if there are at most `limit` of what they stand for.
+    pub fn cases(&self, variables: &[VariableId], limit: usize, noun: &str) -> Outcome<Vec<Case>> {
+        let discrete = variables.iter().copied().filter(|&id| !self.network.variable(id).is_real()).collect_vec();
+        let sizes = discrete.iter().map(|&id| self.network.states(id).len()).collect_vec();
+        let count = case_count(sizes.iter().copied(), limit).ok_or_else(|| {
+            let message = format!("this plot would have more than {}", phrase::count(limit, noun));
+            Failure::refused(Code::TooLarge, message, "leave a variable out, or fix it to one state with `=`")
+        })?;
+        Ok((0..count).map(|index| discrete.iter().copied().zip(Cases::at(&sizes, index)).collect()).collect())
+    }
+
+    /// `J = yes, W = sunny`.
+    pub fn label(&self, case: &[(VariableId, State)]) -> String {
+        let setting = |&(id, state)| format!("{} = {}", self.network.name(id), self.network.states(id).name(state));
+        case.iter().map(setting).join(", ")
+    }
+
+    /// What is given in each case of the discrete conditions, with its label.
+    pub fn conditions(&self) -> Outcome<Vec<(String, Vec<Observation>)>> {
+        let cases = self.cases(&self.query.conditions, limits::PLOT_SERIES, "curve")?;
+        Ok(cases.iter().map(|case| (self.label(case), self.given(case))).collect())
+    }
+
+    pub fn given(&self, case: &[(VariableId, State)]) -> Vec<Observation> {
+        let states = case.iter().map(|&(id, state)| Observation::State(id, state));
+        self.query.given.iter().cloned().chain(states).collect()
+    }
+
+    /// Adds a series for each case of the discrete conditions that can happen.
+    pub fn each_condition(
+        &mut self,
+        mut chart: Chart,
+        mut marks: impl FnMut(&mut Self, &mut Chart, &[Observation]) -> Outcome<Vec<Mark>>,
+    ) -> Outcome<Chart> {
+        for (label, given) in self.conditions()? {
+            if let Some(marks) = if_possible(marks(self, &mut chart, &given))? {
+                chart.series.push(Series { label, marks });
+            }
+        }
+        if chart.extent(0).is_some() { Ok(chart) } else { Err(Failure::Impossible) }
+    }
+
+    pub fn statistic(&mut self, statistic: Statistic, given: &[Observation]) -> Outcome<Number> {
+        self.solver.statistic(self.network, &statistic, given, self.method)
+    }
+
+    pub fn chance(&mut self, event: Vec<Formula>, given: &[Observation]) -> Outcome<Number> {
+        let query = Query { event, given: given.to_vec(), ..Query::default() };
+        Ok(self.solver.probability(self.network, &query, self.method)?.swap_remove(0))
+    }
+
+    /// Where nearly all of a quantity lies.
+    pub fn bulk(&mut self, of: &Formula, given: &[Observation]) -> Outcome<[f64; 2]> {
+        let mut quantile = |share: f64| self.statistic(Statistic::Quantile(of.clone(), share.into()), given);
+        Ok([quantile(TAIL)?.to_f64(), quantile(1.0 - TAIL)?.to_f64()])
+    }
+
+    /// Where nearly all of a variable lies, in every case of the discrete conditions.
+    pub fn range(&mut self, variable: VariableId) -> Outcome<[f64; 2]> {
+        let mut ends = Vec::new();
+        for (_, given) in self.conditions()? {
+            ends.extend(if_possible(self.bulk(&Formula::Variable(variable), &given))?.into_iter().flatten());
+        }
+        extent(ends).ok_or(Failure::Impossible)
+    }
+
+    /// A function over a range: at equal steps and at the `landmarks`, and more closely where it bends or jumps.
+    /// It is undefined wherever what it is given cannot happen.
+    pub fn trace(
+        &mut self,
+        range: [f64; 2],
+        landmarks: &[f64],
+        mut function: impl FnMut(&mut Self, Number) -> Outcome<Number>,
+    ) -> Outcome<Vec<(f64, Number)>> {
+        let mut point = |across: f64| {
+            if self.solver.monitor().should_stop() {
+                return Err(Failure::Stopped);
+            }
+            Ok((across, if_possible(function(self, across.into()))?.unwrap_or(Number::Undefined)))
+        };
+        let inside = landmarks.iter().copied().filter(|landmark| (range[0]..range[1]).contains(landmark));
+        let places = steps(range, STEPS).chain(inside).sorted_by(f64::total_cmp).dedup();
+        let coarse: Vec<_> = places.map(&mut point).try_collect()?;
+        if coarse.iter().any(|(_, value)| matches!(value, Number::Estimate(_))) {
+            return Ok(coarse);
+        }
+        let heights = extent(coarse.iter().map(|(_, value)| value.to_f64()));
+        let tolerance = heights.map_or(0.0, |[low, high]| TOLERANCE * (high - low) + 1e-7 * high.abs());
+        let mut pending = coarse.into_iter().rev().map(|end| (end, HALVINGS)).collect_vec();
+        let mut curve = Vec::from_iter(pending.pop().map(|(start, _)| start));
+        while let Some(((end, halvings), start)) = pending.pop().zip(curve.last()) {
+            let middle = point(start.0.midpoint(end.0))?;
+            let is_off = (start.1.to_f64().midpoint(end.1.to_f64()) - middle.1.to_f64()).abs() > tolerance;
+            if halvings > 0 && (is_off || start.1.is_defined() != end.1.is_defined()) {
+                pending.extend([(end, halvings - 1), (middle, halvings - 1)]);
+            } else {
+                curve.extend([middle, end]);
+            }
+        }
+        Ok(curve)
+    }
+}
+
+/// Both ends of a range, and the places that cut it into equal steps.
+pub(super) fn steps([low, high]: [f64; 2], count: usize) -> impl Iterator<Item = f64> + Clone {
+    (0..=count).map(move |step| low + (high - low) * step as f64 / count as f64)
+}
+
+/// A range with some room at either end, even if it is a single point.
+pub(super) fn widened([low, high]: [f64; 2]) -> [f64; 2] {
+    let room = if high > low { 0.06 * (high - low) } else { 1.0 };
+    [low - room, high + room]
+}
+
+fn if_possible<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+    match outcome {
+        Err(Failure::Impossible) => Ok(None),
+        _ => outcome.map(Some),
+    }
+}

@@ -1,0 +1,27 @@
+//! A network's graph in the language of Graphviz.
+
+use crate::model::{Network, VariableId};
+use crate::render::escape;
+
+pub fn dot(network: &Network) -> String {
+    let name = |id: VariableId| quoted(network.name(id));
+    let node = |id: VariableId| {
+        let variable = network.variable(id);
+        let lines: Vec<String> = [&variable.name].into_iter().chain(&variable.label).map(|line| shown(line)).collect();
+        format!("  \"{}\" [label=\"{}\"];\n", name(id), lines.join("\\n"))
+    };
+    let nodes: String = network.ids().map(node).collect();
+    let edge = |(parent, child)| format!("  \"{}\" -> \"{}\";\n", name(parent), name(child));
+    let edges: String = network.edges().map(edge).collect();
+    format!("digraph {{\n  node [fontname=\"Helvetica\"];\n{nodes}{edges}}}\n")
+}
+
+/// The inside of a quoted string. Backslashes are doubled first, so that distinct names stay distinct.
+fn quoted(text: &str) -> String {
+    escape::terminal(&text.replace('\\', "\\\\")).replace('"', "\\\"")
+}
+
+/// In a label, Graphviz also reads escapes such as `\N` and entities such as `&lt;`.
+fn shown(text: &str) -> String {
+    quoted(&escape::terminal(text)).replace('&', "&amp;")
+}

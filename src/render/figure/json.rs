@@ -1,0 +1,88 @@
+//! A figure's data, for programs that draw it their own way.
+
+use serde_json::{Value, json};
+
+use crate::figure::{Bars, Chart, Figure, Graph, Mark, Scale, Series, Shape};
+use crate::model::{Belief, Number, VariableId};
+
+pub fn json(figure: &Figure) -> Value {
+    match figure {
+        Figure::Graph(graph) => of_graph(graph),
+        Figure::Bars(bars) => of_bars(bars),
+        Figure::Chart(chart) => of_chart(chart),
+    }
+}
+
+fn of_graph(graph: &Graph) -> Value {
+    let name = |id: VariableId| graph.network.name(id);
+    let node = |id: VariableId| {
+        let annotation = graph.annotation(id);
+        let mut node = json!({"name": name(id), "observed": annotation.is_observed()});
+        match &annotation.belief {
+            Some(Belief::Discrete(chances)) => {
+                node["states"] = graph.network.states(id).names().collect();
+                node["probabilities"] = chances.iter().map(number).collect();
+            }
+            Some(Belief::Real(summary)) => (node["mean"], node["sd"]) = (number(&summary.mean), number(&summary.sd)),
+            None => {}
+        }
+        node
+    };
+    json!({
+        "type": "graph",
+        "nodes": Value::from_iter(graph.network.ids().map(node)),
+        "edges": Value::from_iter(graph.network.edges().map(|(parent, child)| [name(parent), name(child)])),
+        "trail": Value::from_iter(graph.trail.iter().copied().map(name)),
+    })
+}
+
+fn of_bars(bars: &Bars) -> Value {
+    let series = bars.series.iter().map(
+        |series| json!({"label": series.label, "probabilities": Value::from_iter(series.heights.iter().map(number))}),
+    );
+    let event = bars.event.as_ref().map(|(happens, chance)| json!({"happens": happens, "probability": number(chance)}));
+    json!({
+        "type": "bars",
+        "title": bars.title,
+        "categories": bars.categories,
+        "series": Value::from_iter(series),
+        "event": event,
+    })
+}
+
+fn of_chart(chart: &Chart) -> Value {
+    let series =
+        |series: &Series| json!({"label": series.label, "marks": Value::from_iter(series.marks.iter().map(mark))});
+    json!({
+        "type": "chart",
+        "title": chart.title,
+        "x": chart.across,
+        "y": chart.up,
+        "logarithmic": chart.scale == Scale::Logarithmic,
+        "estimated": chart.estimate.is_some(),
+        "series": Value::from_iter(chart.series.iter().map(series)),
+    })
+}
+
+fn mark(mark: &Mark) -> Value {
+    let mut object = match &mark.shape {
+        Shape::Line => json!({"shape": "line"}),
+        Shape::Component(part) => {
+            json!({"shape": "component", "weight": number(&part.weight), "mean": number(&part.mean), "sd": number(&part.sd)})
+        }
+        Shape::Area(chance) => json!({"shape": "area", "probability": number(chance)}),
+        Shape::Band => json!({"shape": "band"}),
+        Shape::Error => json!({"shape": "error"}),
+        Shape::Contour(share) => json!({"shape": "contour", "probability": share}),
+    };
+    object["paths"] = json!(mark.paths);
+    object
+}
+
+/// An estimate is an object, so that no program takes it for exact.
+fn number(number: &Number) -> Value {
+    match number {
+        Number::Estimate(estimate) => json!({"value": number.to_f64(), "std_error": estimate.std_error().to_f64()}),
+        _ => number.to_f64().into(),
+    }
+}

@@ -1,0 +1,49 @@
+//! Curves, bands and contours.
+
+use itertools::Itertools;
+
+use super::frame::{Entry, Plot};
+use super::pen::{SERIES, polyline};
+use crate::figure::{Chart, Mark, Point, Shape};
+use crate::render::figure::axis::Axis;
+use crate::render::figure::words;
+use crate::render::{Style, number};
+
+pub fn draw(chart: &Chart, style: Style) -> String {
+    let mut legend = Vec::new();
+    let mut painted = Vec::new();
+    for (index, series) in chart.series.iter().enumerate() {
+        for (depth, mark) in series.marks.iter().enumerate() {
+            // A mixture is alone in its chart, which leaves the other colours to its components.
+            let hue = if let Shape::Component(_) = mark.shape { depth + 1 } else { index };
+            let paint = |layers| paint(&mark.shape, SERIES[hue % SERIES.len()], layers);
+            let entry = |text| Entry { text, paint: paint(depth + 1), is_region: mark.shape.is_region() };
+            legend.extend(words::legend(chart, series, mark, style).map(entry));
+            painted.push((mark, paint(1)));
+        }
+    }
+    let [across, up] = Axis::of_chart(chart, [8, 5]);
+    let note = number::sampling_note(&chart.estimate);
+    let mut plot = Plot::new(&chart.title, note, &legend, &up, words::upright_title(chart));
+    for (Mark { shape, paths }, paint) in painted.into_iter().sorted_by_key(|(mark, _)| !mark.shape.is_region()) {
+        let place = |&[x, y]: &Point| plot.point([across.share(x), up.share(y).clamp(0.0, 1.0)]);
+        let end = if shape.is_region() { "Z" } else { "" };
+        let commands: String =
+            paths.iter().filter(|path| !path.is_empty()).map(|path| polyline(path.iter().map(place)) + end).collect();
+        plot.pen.path(commands, paint);
+    }
+    plot.finish(&across.ticks(), &chart.across)
+}
+
+/// Contours lie on one another, so the legend's sample of one has to be as dark as that many layers.
+fn paint(shape: &Shape, colour: &str, layers: usize) -> String {
+    let region = |opacity: f64| format!(r#"fill="{colour}" fill-opacity="{opacity:.2}" fill-rule="evenodd""#);
+    let line = |width: f64| format!(r#"stroke="{colour}" stroke-width="{width}""#);
+    match shape {
+        Shape::Line => format!(r#"fill="none" {} stroke-linecap="round""#, line(2.6)),
+        Shape::Component(_) => format!(r#"fill="none" {} stroke-dasharray="6 4""#, line(1.8)),
+        Shape::Area(_) => region(0.3),
+        Shape::Band | Shape::Error => region(0.18),
+        Shape::Contour(_) => format!("{} {}", region(1.0 - 0.84f64.powi(layers as i32)), line(1.3)),
+    }
+}

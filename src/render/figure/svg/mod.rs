@@ -1,0 +1,32 @@
+//! Figures as SVG. A picture has no ids, styles or scripts, so any number of them can share a page.
+
+mod bars;
+mod chart;
+mod edge;
+mod frame;
+mod graph;
+mod node;
+mod pen;
+
+use crate::figure::{Figure, Graph};
+use crate::render::Style;
+
+pub fn svg(figure: &Figure, style: Style) -> String {
+    match figure {
+        Figure::Graph(graph) => graph::draw(graph, Purpose::Picture, style),
+        Figure::Bars(bars) => bars::draw(bars, style),
+        Figure::Chart(chart) => chart::draw(chart, style),
+    }
+}
+
+/// A graph whose names and states are buttons, for the explorer. Each node has `data-variable`, its index, and holds
+/// one element with `data-pick` and others with `data-observe`, which is a state's index or empty.
+pub fn controls(graph: &Graph, style: Style) -> String {
+    graph::draw(graph, Purpose::Controls, style)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Picture,
+    Controls,
+}

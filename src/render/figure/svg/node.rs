@@ -1,0 +1,155 @@
+//! One variable: its name and label, over a bar for each state if its distribution is shown.
+
+use super::Purpose;
+use super::pen::{BLUE, Font, Frame, INK, PAPER, PENCIL, Pen, RULE, SHADE, VERMILION};
+use crate::figure::{Annotation, Evidence, Graph, Point};
+use crate::model::{Setting, Variable, VariableId};
+use crate::render::figure::words::{self, Row};
+use crate::render::{Style, escape};
+
+const NAME: Font = Font::new(16.0, INK).bold().centred();
+const LABEL: Font = Font::new(12.5, "#47525e").centred();
+const ROW: Font = Font::new(12.5, INK);
+
+const NAME_HEIGHT: f64 = 30.0;
+const LABEL_HEIGHT: f64 = 15.0;
+const ROW_HEIGHT: f64 = 19.0;
+const PADDING: f64 = 10.0;
+const SHORTEST_TRACK: f64 = 60.0;
+
+pub struct Node<'a> {
+    pub id: VariableId,
+    pub size: Point,
+    pub radius: f64,
+    variable: &'a Variable,
+    annotation: &'a Annotation,
+    purpose: Purpose,
+    heading: String,
+    label: Option<String>,
+    rows: Vec<Row>,
+    /// The widths of the states' names and of their probabilities.
+    columns: [f64; 2],
+}
+
+impl<'a> Node<'a> {
+    pub fn new(graph: &'a Graph, id: VariableId, purpose: Purpose, style: Style) -> Node<'a> {
+        let (variable, annotation) = (graph.network.variable(id), graph.annotation(id));
+        let mut rows = words::rows(graph, id, style);
+        if rows.is_empty() && purpose == Purpose::Controls {
+            let name = if annotation.is_observed() { "observed" } else { "observe" };
+            rows.push(Row { state: None, name: name.into(), chance: None });
+        }
+        // A node keeps its size as the evidence changes, so that the explorer's graph stands still.
+        let chances = rows.iter().filter_map(|row| row.chance.as_ref()).map(words::percent);
+        let states = variable
+            .states()
+            .names()
+            .map(words::state_name)
+            .chain(rows.iter().filter(|row| row.state.is_none()).map(|row| row.name.clone()));
+        let columns = [ROW.widest(states), ROW.widest(chances.chain([">99.9%".into()]))];
+        let body = match rows.first() {
+            None => 0.0,
+            Some(Row { chance: Some(_), .. }) => columns[0] + SHORTEST_TRACK + columns[1] + PADDING,
+            Some(row) => ROW.width(&row.name).max(if graph.network.local(id).is_some() { 150.0 } else { 60.0 }),
+        };
+        let label = variable.label.as_deref().map(|label| words::clipped(label, 40));
+        let heading = words::heading(graph, id);
+        let title = NAME.width(&heading).max(LABEL.widest(&label));
+        let depth = NAME_HEIGHT + if label.is_some() { LABEL_HEIGHT } else { 0.0 };
+        let (size, radius) = if rows.is_empty() {
+            let height = depth + PADDING;
+            ([(title + 0.66 * height).max(height), height], height / 2.0)
+        } else {
+            ([title.max(body) + 2.0 * PADDING, depth + rows.len() as f64 * ROW_HEIGHT + 6.0], 9.0)
+        };
+        Node { id, size, radius, variable, annotation, purpose, heading, label, rows, columns }
+    }
+
+    pub fn draw(&self, pen: &mut Pen, frame: Frame) {
+        let Variable { name, label, .. } = self.variable;
+        pen.open(format_args!(r#"data-variable="{}""#, self.id.index()));
+        pen.tooltip(&label.as_ref().map_or_else(|| name.clone(), |label| format!("{name}: {label}")));
+        let (colour, width) = match self.annotation {
+            Annotation { is_asked: true, step: Some(_), .. } => (VERMILION, 3.2),
+            Annotation { is_asked: true, .. } => (BLUE, 3.2),
+            Annotation { step: Some(_), .. } => (VERMILION, 1.6),
+            _ => (INK, 1.3),
+        };
+        let fill = match self.annotation.evidence {
+            None => PAPER,
+            Some(Evidence::Partial) => "#edf0f3",
+            Some(_) => SHADE,
+        };
+        pen.rectangle(frame, format_args!(r#"fill="{fill}" stroke="{colour}" stroke-width="{width}""#));
+
+        let strip = |top: f64, height: f64| Frame {
+            corner: [frame.corner[0] + 3.0, frame.corner[1] + top],
+            size: [frame.size[0] - 6.0, height],
+            radius: 6.0,
+        };
+        let below = self.size[1] - if self.rows.is_empty() { 0.0 } else { self.rows.len() as f64 * ROW_HEIGHT + 6.0 };
+        self.draw_heading(pen, strip(3.0, below - if self.rows.is_empty() { 6.0 } else { 4.0 }));
+        for (index, row) in self.rows.iter().enumerate() {
+            self.draw_row(pen, strip(below + index as f64 * ROW_HEIGHT, ROW_HEIGHT), row);
+        }
+        pen.close();
+    }
+
+    fn draw_heading(&self, pen: &mut Pen, strip: Frame) {
+        let purpose = format!("pick {}", self.variable.name);
+        self.button(pen, strip, r#"data-pick="""#, self.annotation.is_asked, &purpose, |pen| {
+            let [across, middle] = strip.middle();
+            let lift = if self.label.is_some() { LABEL_HEIGHT / 2.0 } else { 0.0 };
+            pen.text([across, middle - lift], NAME, &self.heading);
+            if let Some(label) = &self.label {
+                pen.text([across, middle + lift + 1.5], LABEL, label);
+            }
+        });
+    }
+
+    fn draw_row(&self, pen: &mut Pen, strip: Frame, row: &Row) {
+        let is_chosen = match (row.state, self.annotation.setting()) {
+            (state, Some(Setting::State(chosen))) => state == Some(*chosen),
+            _ => self.annotation.is_observed(),
+        };
+        let chance = row.chance.as_ref().map(words::percent).unwrap_or_default();
+        let action =
+            format!(r#"data-observe="{}""#, row.state.map(|state| state.index().to_string()).unwrap_or_default());
+        let purpose = format!("{}: {} {chance}", self.variable.name, row.name);
+        self.button(pen, strip, &action, is_chosen, purpose.trim_end(), |pen| {
+            let [left, right] = [strip.corner[0] + PADDING - 3.0, strip.corner[0] + strip.size[0] - PADDING + 3.0];
+            let middle = strip.middle()[1];
+            let Some(share) = row.chance.as_ref().map(|chance| chance.to_f64().max(0.0).min(1.0)) else {
+                return pen.text(strip.middle(), ROW.centred(), &row.name);
+            };
+            let start = left + self.columns[0] + 6.0;
+            let length = right - self.columns[1] - 4.0 - start;
+            let bar = |length: f64| Frame { corner: [start, middle - 5.5], size: [length, 11.0], radius: 2.0 };
+            let [track, colour] = if self.annotation.is_observed() { ["#eef1f4", PENCIL] } else { [RULE, BLUE] };
+            pen.text([left, middle], ROW, &row.name);
+            pen.rectangle(bar(length), format_args!(r#"fill="{track}""#));
+            pen.rectangle(bar(share * length), format_args!(r#"fill="{colour}""#));
+            pen.text([right, middle], ROW.right(), &chance);
+        });
+    }
+
+    /// In the explorer, makes a button of what `content` draws.
+    fn button(
+        &self,
+        pen: &mut Pen,
+        strip: Frame,
+        action: &str,
+        is_on: bool,
+        name: &str,
+        content: impl FnOnce(&mut Pen),
+    ) {
+        if self.purpose == Purpose::Picture {
+            return content(pen);
+        }
+        let name = escape::markup(name);
+        pen.open(format_args!(r#"{action} role="button" tabindex="0" aria-pressed="{is_on}" aria-label="{name}""#));
+        pen.rectangle(strip, r#"fill="transparent""#);
+        content(pen);
+        pen.close();
+    }
+}

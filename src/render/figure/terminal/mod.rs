@@ -1,0 +1,117 @@
+//! Figures in characters.
+
+mod boxes;
+mod chart;
+
+use itertools::Itertools;
+
+use super::words::{self, Row};
+use crate::figure::{Bars, Figure, Graph, extent};
+use crate::model::{Number, VariableId};
+use crate::phrase;
+use crate::render::{Align, Grid, Role, Style, Text, bar, number};
+
+pub fn text(figure: &Figure, style: Style) -> Text {
+    let (mut text, notes) = match figure {
+        Figure::Graph(graph) => {
+            (boxes::draw(graph, style).unwrap_or_else(|| outline(graph, style)), words::graph_notes(graph))
+        }
+        Figure::Bars(bars) => (bar_table(bars, style), Vec::from_iter(number::sampling_note(bars.heights()))),
+        Figure::Chart(chart) => (chart::draw(chart, style), Vec::from_iter(number::sampling_note(&chart.estimate))),
+    };
+    for note in notes {
+        text.push(Role::Faint, note).end_line();
+    }
+    text
+}
+
+/// Each variable after its parents, and with an arrow from them.
+fn outline(graph: &Graph, style: Style) -> Text {
+    let network = &graph.network;
+    let counts = [(network.len(), "variable"), (network.edges().count(), "edge")]
+        .map(|(count, noun)| phrase::count(count, noun));
+    let mut text = Text::new(Role::Faint, counts.join(", "));
+    text.end_line();
+    let width = network.ids().map(|id| heading(graph, id).width()).max().unwrap_or(0);
+    let shown = style.rows_shown(network.len());
+    for &id in &network.parents_first()[..shown] {
+        let name = heading(graph, id);
+        text.append(&name).pad(width - name.width());
+        for (index, &parent) in network.parents(id).iter().enumerate() {
+            let role = if graph.is_on_trail(parent, id) { Role::Warning } else { Role::Plain };
+            let arrow = if graph.is_cut_off(id) { " cut from " } else { " ← " };
+            text.push(Role::Faint, if index == 0 { arrow } else { ", " }).push(role, network.name(parent));
+        }
+        if let Some(label) = &network.variable(id).label {
+            text.pad(2).push(Role::Faint, words::clipped(label, 60));
+        }
+        text.end_line().append_lines(&beliefs(graph, id, style), 4);
+    }
+    if shown < network.len() {
+        text.push(Role::Faint, format_args!("… and {} more", phrase::grouped(network.len() - shown))).end_line();
+    }
+    text
+}
+
+/// An observed variable is in brackets.
+fn heading(graph: &Graph, id: VariableId) -> Text {
+    let (annotation, name) = (graph.annotation(id), words::heading(graph, id));
+    let role = if annotation.is_asked { Role::Heading } else { Role::Variable };
+    if annotation.is_observed() && !graph.is_cut_off(id) {
+        Text::new(role, format!("[{name}]"))
+    } else {
+        Text::new(role, name)
+    }
+}
+
+/// The lines under a variable's name.
+fn beliefs(graph: &Graph, id: VariableId, style: Style) -> Text {
+    const BAR: usize = 8;
+    let mut grid = Grid::new([Align::Left, Align::Right]);
+    for Row { name, chance, .. } in words::rows(graph, id, style) {
+        let with_bar = chance.map(|chance| {
+            let (mut cell, bar) = (Text::plain(words::percent(&chance) + " "), bar(chance.to_f64(), BAR));
+            cell.append(&bar).push(Role::Faint, "·".repeat(BAR.saturating_sub(bar.width())));
+            cell
+        });
+        grid.row([Text::plain(name)].into_iter().chain(with_bar));
+    }
+    grid.to_text()
+}
+
+/// A line for each bar. Of very many, those at either end that are too short to see are left out.
+fn bar_table(bars: &Bars, style: Style) -> Text {
+    const MANY: usize = 30;
+    const WIDTH: usize = 40;
+    let [_, tallest] = extent(bars.heights().map(Number::to_f64)).unwrap_or_default();
+    let count = bars.categories.len();
+    let shows = |&category: &usize| {
+        count <= MANY
+            || bars.series.iter().any(|series| series.heights[category].to_f64() >= tallest / (8 * WIDTH) as f64)
+    };
+    let (first, last) = (0..count).filter(shows).minmax().into_option().unwrap_or_default();
+    let is_grouped = bars.series.iter().any(|series| !series.label.is_empty());
+    let mut text = Text::default();
+    for series in &bars.series {
+        let mut grid = Grid::new([Align::Left, Align::Right, Align::Left]);
+        let values = number::column(&series.heights[first..=last], style.digits);
+        for (category, value) in (first..=last).zip(values) {
+            let mut line = bar(series.heights[category].to_f64() / tallest, WIDTH);
+            if bars.event.as_ref().is_some_and(|(happens, _)| !happens[category]) {
+                line = Text::new(Role::Faint, "░".repeat(line.width()));
+            }
+            grid.row([Text::plain(&bars.categories[category]), Text::new(Role::Number, value), line]);
+        }
+        if is_grouped {
+            text.push(Role::Variable, &series.label).end_line();
+        }
+        text.append_lines(&grid.to_text(), 2 * usize::from(is_grouped));
+    }
+    if bars.event.is_some() {
+        text.push(Role::Plain, words::bars_title(bars, style)).end_line();
+    }
+    if let left_out @ 1.. = count - (last + 1 - first) {
+        text.push(Role::Faint, format_args!("{} too short to see", phrase::count(left_out, "more bar"))).end_line();
+    }
+    text
+}

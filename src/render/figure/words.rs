@@ -1,0 +1,133 @@
+//! What figures say, in every medium.
+
+use itertools::Itertools;
+
+use crate::figure::{Bars, Chart, Evidence, Graph, Mark, Scale, Series, Shape};
+use crate::model::{Belief, Number, Setting, State, VariableId};
+use crate::render::{Style, escape, number};
+
+/// A node lists at most this many states.
+const LISTED_STATES: usize = 12;
+
+/// A line of a node: a state and its probability, or a remark.
+pub struct Row {
+    pub state: Option<State>,
+    pub name: String,
+    pub chance: Option<Number>,
+}
+
+/// On one line, and no longer than `most` characters.
+pub fn clipped(text: &str, most: usize) -> String {
+    let text = escape::terminal(text);
+    if text.chars().nth(most).is_some() { text.chars().take(most - 1).chain(['…']).collect() } else { text.into() }
+}
+
+/// A node's name, as `do(J)` if an intervention sets it.
+pub fn heading(graph: &Graph, id: VariableId) -> String {
+    let name = clipped(graph.network.name(id), 40);
+    if let Some(Evidence::Set(_)) = graph.annotation(id).evidence { format!("do({name})") } else { name }
+}
+
+/// What a node shows under its name. Of many states it keeps the likeliest, and adds up the others.
+pub fn rows(graph: &Graph, id: VariableId, style: Style) -> Vec<Row> {
+    let remark = |name: String| vec![Row { state: None, name, chance: None }];
+    let annotation = graph.annotation(id);
+    match (annotation.setting(), &annotation.belief) {
+        (Some(Setting::Real(value)), _) => remark(format!("= {}", number::decimal(value, style.digits.max(6)))),
+        (_, Some(Belief::Real(summary))) => {
+            let [mean, sd] = [&summary.mean, &summary.sd].map(|value| number::decimal(value, style.digits));
+            remark(format!("mean {mean}, sd {sd}"))
+        }
+        (_, Some(Belief::Discrete(chances))) => {
+            let states = graph.network.states(id);
+            let chance = |state: &State| &chances[state.index()];
+            let mut ranked = states.all().collect_vec();
+            ranked.sort_by(|one, other| chance(other).to_f64().total_cmp(&chance(one).to_f64()));
+            let (listed, others) =
+                ranked.split_at(if states.len() > LISTED_STATES { LISTED_STATES - 1 } else { states.len() });
+            let row = |&state: &State| Row {
+                state: Some(state),
+                name: state_name(states.name(state)),
+                chance: Some(chance(&state).clone()),
+            };
+            let rest = (!others.is_empty()).then(|| Row {
+                state: None,
+                name: format!("{} more", others.len()),
+                chance: Some(others.iter().map(chance).sum()),
+            });
+            listed.iter().sorted().map(row).chain(rest).collect()
+        }
+        (_, None) => vec![],
+    }
+}
+
+pub fn state_name(name: &str) -> String {
+    clipped(name, 24)
+}
+
+/// `29.1%`. Only what is certain reads 0% or 100%, and an estimate keeps its error.
+pub fn percent(chance: &Number) -> String {
+    match (chance, 100.0 * chance.to_f64()) {
+        (Number::Undefined, _) => number::decimal(chance, 3),
+        (Number::Estimate(_), _) => number::decimal(&(chance * &Number::integer(100)), 3) + "%",
+        _ if chance.is_zero() => "0%".into(),
+        _ if (chance - &Number::ONE).is_zero() => "100%".into(),
+        (_, ..0.1) => "<0.1%".into(),
+        (_, share) if share > 99.9 => ">99.9%".into(),
+        (_, share) => format!("{share:.1}%"),
+    }
+}
+
+/// The lines under a graph.
+pub fn graph_notes(graph: &Graph) -> Vec<String> {
+    let numbers = graph.network.ids().flat_map(|id| match &graph.annotation(id).belief {
+        Some(Belief::Discrete(chances)) => &chances[..],
+        Some(Belief::Real(summary)) => std::slice::from_ref(&summary.mean),
+        None => &[],
+    });
+    let caption = (!graph.caption.is_empty()).then(|| clipped(&graph.caption, 160));
+    caption.into_iter().chain(number::sampling_note(numbers)).collect()
+}
+
+/// The title, with the probability of the event if there is one.
+pub fn bars_title(bars: &Bars, style: Style) -> String {
+    match &bars.event {
+        Some((_, chance)) => format!("{} = {}", clipped(&bars.title, 80), number::decimal(chance, style.digits)),
+        None => bars.title.clone(),
+    }
+}
+
+pub fn upright_title(chart: &Chart) -> &str {
+    if chart.scale == Scale::Logarithmic { "logarithmic scale" } else { &chart.up }
+}
+
+/// What a legend calls a mark, unless it needs no entry.
+pub fn legend(chart: &Chart, series: &Series, mark: &Mark, style: Style) -> Option<String> {
+    let decimal = |value: &Number| number::decimal(value, style.digits);
+    let is_alone = chart.series.len() == 1;
+    let has = |shape: fn(&Shape) -> bool| series.marks.iter().any(|mark| shape(&mark.shape));
+    let label = clipped(&series.label, 60);
+    let what = match &mark.shape {
+        Shape::Line if has(|shape| matches!(shape, Shape::Area(_))) => return None,
+        Shape::Line if has(|shape| *shape == Shape::Band) => "mean".into(),
+        Shape::Line if has(|shape| matches!(shape, Shape::Component(_))) => "mixture".into(),
+        Shape::Line => return Some(label).filter(|label| !label.is_empty()),
+        Shape::Component(part) => {
+            format!("{} × normal({}, sd = {})", decimal(&part.weight), decimal(&part.mean), decimal(&part.sd))
+        }
+        Shape::Area(chance) => format!("probability {}", decimal(chance)),
+        Shape::Band => "95% of values".into(),
+        Shape::Error if is_alone => "± 2 standard errors".into(),
+        Shape::Error => return None,
+        Shape::Contour(share) if is_alone => format!("{}%", 100.0 * share),
+        Shape::Contour(_) if std::ptr::eq(mark, series.marks.first()?) => {
+            let shares = series.marks.iter().rev().filter_map(|mark| match mark.shape {
+                Shape::Contour(share) => Some(100.0 * share),
+                _ => None,
+            });
+            format!("{}%", shares.format(", "))
+        }
+        Shape::Contour(_) => return None,
+    };
+    Some(if label.is_empty() { what } else { format!("{label}: {what}") })
+}
