@@ -23,3 +23,9 @@ pub const SEPARATORS: usize = 10_000;
 
 /// Cells in all the tables of one imported file.
 pub const IMPORTED_CELLS: usize = 1 << 26;
+
+/// Parts of one event, counting those of the named events in it.
+pub const EVENT_PARTS: usize = 1 << 22;
+
+/// Diagnostics shown from checking one script.
+pub const DIAGNOSTICS: usize = 200;

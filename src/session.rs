@@ -3,14 +3,19 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crate::check::{Program, Scope};
-use crate::diagnostic::Diagnostic;
+use rustc_hash::FxHashMap;
+
+pub use crate::check::Script;
+use crate::check::{self, Program, Scope, Surroundings};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::eval::{self, Slots};
+use crate::formats::{self, Format};
 use crate::infer::Solver;
-use crate::model::{Network, Number};
+use crate::model::{Network, Number, spelling};
 use crate::monitor::Monitor;
 use crate::record::{Record, Summary};
-use crate::source::{Loader, Sources};
-use crate::syntax::{Dialect, ast};
+use crate::source::{Loader, Sources, Span};
+use crate::syntax::{self, Dialect, ast};
 
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -23,54 +28,105 @@ pub enum Input {
     },
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Script {
-    pub statements: Vec<ast::Statement>,
-    /// What went wrong in reading and parsing it.
-    pub diagnostics: Vec<Diagnostic>,
-    /// An entry of the REPL, which may declare a variable again.
-    pub is_entry: bool,
-}
-
 /// Takes each record as it is made, and may end the run.
 pub type Sink<'a> = dyn FnMut(&Sources, Record) -> ControlFlow<()> + 'a;
 
 pub struct Session {
+    loader: Arc<dyn Loader>,
     sources: Sources,
     scope: Scope,
+    slots: Slots,
     solver: Solver,
+    overrides: FxHashMap<String, Number>,
 }
 
 impl Session {
-    pub fn new(_loader: Arc<dyn Loader>, _monitor: Arc<dyn Monitor>) -> Session {
-        todo!()
+    pub fn new(loader: Arc<dyn Loader>, monitor: Arc<dyn Monitor>) -> Session {
+        let (sources, scope, slots, overrides) = Default::default();
+        Session { loader, sources, scope, slots, solver: Solver::new(monitor), overrides }
     }
 
     /// Gives a param another value wherever later scripts declare it outside a problem.
-    pub fn set_param(&mut self, _name: &str, _value: Number) {
-        todo!()
+    pub fn set_param(&mut self, name: &str, value: Number) {
+        self.overrides.insert(name.into(), value);
     }
 
     /// Reads and parses the inputs, as one script.
-    pub fn parse(&mut self, _inputs: impl IntoIterator<Item = Input>) -> Script {
-        todo!()
+    pub fn parse(&mut self, inputs: impl IntoIterator<Item = Input>) -> Script {
+        let mut script = Script::default();
+        for input in inputs {
+            match input {
+                Input::File(path) => self.parse_file(path, &mut script),
+                Input::Text { name, text, dialect } => self.parse_text(name, text, dialect, &mut script),
+            }
+        }
+        script
+    }
+
+    fn parse_file(&mut self, path: String, script: &mut Script) {
+        let is_foreign = Format::of_path(&path).is_some_and(|format| format != Format::Bn);
+        let read = || {
+            let file = self.loader.locate(&path, None)?;
+            formats::decode(&file.name, self.loader.read(&file)?).map(|text| (file.name, text))
+        };
+        let cause = match (!is_foreign).then(read).transpose() {
+            Ok(Some((name, text))) => return self.parse_text(name, text, Dialect::Script, script),
+            Ok(None) => None,
+            Err(cause) => Some(cause),
+        };
+        // The path stands in a text of its own, so that messages have something to point at.
+        let text = spelling::string(&path);
+        let span = Span::new(self.sources.add("<command line>", text.as_str()), 0..text.len());
+        let kind = match cause {
+            None => ast::StatementKind::Use(ast::Name { text: path, span }),
+            Some(cause) => {
+                script.diagnostics.push(Diagnostic::error(Code::Io, span, format!("cannot read `{path}`: {cause}")));
+                ast::StatementKind::Broken(ast::Broken { meant: ast::Meant::Network, names: Vec::new() })
+            }
+        };
+        script.statements.push(ast::Statement { span, kind });
+    }
+
+    fn parse_text(&mut self, name: String, text: String, dialect: Dialect, script: &mut Script) {
+        let file = self.sources.add(name, text);
+        let statements = syntax::parse(file, self.sources.text(file), dialect, &mut script.diagnostics);
+        if script.statements.is_empty() { script.statements = statements } else { script.statements.extend(statements) }
     }
 
     /// Checks a script that starts from the session's scope, and leaves that scope as it is. The program has the
     /// script's own diagnostics too.
-    pub fn check(&mut self, _script: &Script) -> Program {
-        todo!()
+    pub fn check(&mut self, script: &Script) -> Program {
+        let Session { loader, sources, solver, overrides, .. } = self;
+        check::check(script, self.scope.clone(), Surroundings { sources, loader: &**loader, solver, overrides })
     }
 
     /// Sends the program's diagnostics. If none is an error, moves the session to the program's scope and answers its
     /// questions.
-    pub fn run(&mut self, _program: &Program, _sink: &mut Sink) -> Summary {
-        todo!()
+    pub fn run(&mut self, program: &Program, sink: &mut Sink) -> Summary {
+        let mut summary = Summary::default();
+        let mut send = counting(&mut summary, &self.sources, sink);
+        let is_wanted =
+            program.diagnostics.iter().try_for_each(|diagnostic| send(diagnostic.clone().into())).is_continue();
+        if is_wanted && !program.has_errors() {
+            self.scope = program.scope.clone();
+            eval::run(program, &self.sources, &mut self.solver, &mut self.slots, &mut send);
+        }
+        drop(send);
+        summary
     }
 
-    /// Answers those questions of a program that no mistake reaches, even if it has errors, which are not sent.
-    pub fn run_sound_steps(&mut self, _program: &Program, _sink: &mut Sink) -> Summary {
-        todo!()
+    /// Answers those questions of a program that no mistake reaches, even if it has errors, which are not sent. A
+    /// mistake in a declaration reaches every question from there to the end of its problem.
+    pub fn run_sound_steps(&mut self, program: &Program, sink: &mut Sink) -> Summary {
+        let mut summary = Summary::default();
+        eval::run(
+            program,
+            &self.sources,
+            &mut self.solver,
+            &mut self.slots,
+            &mut counting(&mut summary, &self.sources, sink),
+        );
+        summary
     }
 
     pub fn sources(&self) -> &Sources {
@@ -92,5 +148,16 @@ impl Session {
 
     pub fn solver(&mut self) -> &mut Solver {
         &mut self.solver
+    }
+}
+
+fn counting<'a>(
+    summary: &'a mut Summary,
+    sources: &'a Sources,
+    sink: &'a mut Sink,
+) -> impl FnMut(Record) -> ControlFlow<()> {
+    move |record| {
+        summary.count(&record);
+        sink(sources, record)
     }
 }

@@ -1,54 +1,169 @@
-//! Syntax tree to program.
+//! Syntax tree to program. Every independent mistake is reported, and nothing that follows from one.
+//!
+//! `declare` builds the network, `tables` its distributions, and `ask` gives questions their types.
 
-use std::sync::Arc;
+pub mod advice;
+mod ask;
+mod declare;
+mod log;
+mod names;
+pub mod program;
+mod scope;
+mod tables;
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+pub use program::Program;
+pub use scope::{Param, Scope};
 
 use crate::diagnostic::Diagnostic;
-use crate::model::{Network, Number, VariableId};
-use crate::syntax::ast;
+use crate::infer::Solver;
+use crate::model::Number;
+use crate::record::Section;
+use crate::source::{Loader, Sources, Span};
+use crate::syntax::ast::{Block, Meant, Statement, StatementKind};
+use declare::Imports;
+use log::{Checked, Log};
+use names::Context;
+use program::{Action, Step};
 
-pub struct Program {
-    /// In reading order.
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    pub statements: Vec<Statement>,
+    /// What went wrong in reading and parsing it.
     pub diagnostics: Vec<Diagnostic>,
-    /// What is declared at its end.
-    pub scope: Scope,
+    /// An entry of the REPL, which may declare a variable again.
+    pub is_entry: bool,
 }
 
-impl Program {
-    pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
+/// What checking needs from its session.
+pub struct Surroundings<'a> {
+    pub sources: &'a mut Sources,
+    pub loader: &'a dyn Loader,
+    /// For `reorder`, whose tables are derived while checking.
+    pub solver: &'a mut Solver,
+    /// Values for params that are declared outside every problem.
+    pub overrides: &'a FxHashMap<String, Number>,
+}
+
+pub fn check(script: &Script, scope: Scope, surroundings: Surroundings) -> Program {
+    let monitor = surroundings.solver.monitor().clone();
+    let log = Log::new(&*monitor);
+    log.extend(script.diagnostics.iter().cloned());
+    let start = scope.network.clone();
+    let mut checker = Checker {
+        surroundings,
+        log: &log,
+        scope,
+        steps: Vec::with_capacity(script.statements.len()),
+        imports: Imports::default(),
+        asked: FxHashMap::default(),
+        is_entry: script.is_entry,
+        is_in_problem: false,
+    };
+    checker.statements(&script.statements);
+    let Checker { scope, steps, .. } = checker;
+    Program { diagnostics: log.finish(), scope, start, steps }
+}
+
+struct Checker<'a, 'log> {
+    surroundings: Surroundings<'a>,
+    log: &'log Log<'log>,
+    scope: Scope,
+    steps: Vec<Step>,
+    imports: Imports,
+    /// The names of the current problem's `ask`s.
+    asked: FxHashMap<String, Span>,
+    is_entry: bool,
+    is_in_problem: bool,
+}
+
+impl Checker<'_, '_> {
+    fn statements(&mut self, statements: &[Statement]) {
+        let mut group = Vec::new();
+        if self.walk(statements, &mut group).is_ok() {
+            self.end_group(&mut group);
+        }
+    }
+
+    /// Fails only when told to stop. A group runs on into a `solution` and out of it, as if its braces were not there.
+    fn walk<'s>(&mut self, statements: &'s [Statement], group: &mut Vec<&'s Statement>) -> Checked<()> {
+        for statement in statements {
+            self.log.keep_going(statement.span)?;
+            match &statement.kind {
+                StatementKind::Solution(block) => {
+                    self.push(statement.span, Action::Enter(Section::Solution));
+                    self.walk(&block.statements, group)?;
+                    self.push(statement.span, Action::Leave(Section::Solution));
+                }
+                _ if is_in_group(statement) => group.push(statement),
+                _ => {
+                    self.end_group(group);
+                    self.single(statement);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn end_group(&mut self, group: &mut Vec<&Statement>) {
+        if !group.is_empty() {
+            self.declaring(|checker| checker.group(&mem::take(group)));
+        }
+    }
+
+    fn single(&mut self, statement: &Statement) {
+        let span = statement.span;
+        match &statement.kind {
+            StatementKind::Use(path) => self.declaring(|checker| checker.import(path, span)),
+            StatementKind::RemoveEdges(edges) => self.declaring(|checker| checker.remove_edges(edges, span)),
+            StatementKind::RemoveVariables(names) => self.declaring(|checker| checker.remove_variables(names, span)),
+            StatementKind::Reorder(names) => self.declaring(|checker| checker.reorder(names, span)),
+            // Only its network is wanted from a file that is used.
+            _ if self.imports.is_reading() => {}
+            StatementKind::Problem(title, block) => self.problem(&title.text, block, span),
+            StatementKind::Text(text) => self.push(span, Action::Text(text.clone())),
+            _ => self.question(statement),
+        }
+    }
+
+    fn problem(&mut self, title: &str, block: &Block, span: Span) {
+        let outer = (self.scope.clone(), mem::take(&mut self.asked), self.is_in_problem, self.is_entry);
+        (self.is_in_problem, self.is_entry) = (true, false);
+        self.push(span, Action::Enter(Section::Problem(title.into())));
+        self.statements(&block.statements);
+        self.push(span, Action::Leave(Section::Problem(title.into())));
+        (self.scope, self.asked, self.is_in_problem, self.is_entry) = outer;
+    }
+
+    /// Runs a change to the network, and remembers if it went wrong.
+    fn declaring(&mut self, change: impl FnOnce(&mut Self) -> Checked<()>) {
+        let mark = self.log.mark();
+        let result = change(self);
+        if let Some(refusal) = self.log.take_refusal() {
+            self.log.report(refusal);
+        }
+        if result.is_err() || self.log.has_errors_since(mark) {
+            self.scope.damage_mut().to_network = true;
+        }
+    }
+
+    fn push(&mut self, span: Span, action: Action) {
+        self.steps.push(Step { span, action });
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context::new(&self.scope, self.surroundings.sources, self.log)
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Scope {
-    network: Arc<Network>,
-    params: Vec<Param>,
-}
-
-#[derive(Clone)]
-pub struct Param {
-    pub syntax: Arc<ast::Param>,
-    pub value: Number,
-    pub range: Option<[Number; 2]>,
-}
-
-impl Scope {
-    pub fn network(&self) -> &Arc<Network> {
-        &self.network
-    }
-
-    /// In declared order.
-    pub fn params(&self) -> impl Iterator<Item = &Param> {
-        self.params.iter()
-    }
-
-    /// The names given by `let` and `ask`.
-    pub fn lets(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
-    }
-
-    /// The `cpt` or `joint` statement that a variable's table came from, unless it was imported or derived.
-    pub fn written_table(&self, _variable: VariableId) -> Option<&ast::Statement> {
-        todo!()
+/// A statement that could not be made out at all stays in the group, since splitting one can cause errors.
+fn is_in_group(statement: &Statement) -> bool {
+    use StatementKind::{Broken, Cpt, Edges, Joint, Param, Var};
+    match &statement.kind {
+        Broken(broken) => !matches!(broken.meant, Meant::Let | Meant::Answer),
+        kind => matches!(kind, Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_)),
     }
 }

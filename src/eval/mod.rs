@@ -1,1 +1,135 @@
-//! Questions to answers.
+//! Program to records. A question that cannot be answered is reported, and the run goes on.
+
+mod assertions;
+mod comparisons;
+mod conflicts;
+mod observations;
+mod probabilities;
+mod tasks;
+mod terms;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::check::Program;
+use crate::check::program::{Action, Question, Slot, Step};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::{Method, Solver};
+use crate::model::{Network, Number, Value, Variable};
+use crate::record::{Record, RecordKind, Section};
+use crate::source::{Sources, Span};
+
+/// The values of `let` and `ask`.
+pub type Slots = FxHashMap<Slot, Value>;
+
+pub fn run(
+    program: &Program,
+    sources: &Sources,
+    solver: &mut Solver,
+    slots: &mut Slots,
+    sink: &mut dyn FnMut(Record) -> ControlFlow<()>,
+) {
+    let here = Stage { network: program.start.clone(), dropped: Vec::new() };
+    let mut run = Run { sources, solver, slots, here, outer: Vec::new(), sink };
+    let _ = program.steps.iter().try_for_each(|step| run.step(step));
+}
+
+struct Run<'a> {
+    sources: &'a Sources,
+    solver: &'a mut Solver,
+    slots: &'a mut Slots,
+    here: Stage,
+    /// What each open problem goes back to.
+    outer: Vec<(Arc<Network>, usize)>,
+    sink: &'a mut dyn FnMut(Record) -> ControlFlow<()>,
+}
+
+struct Stage {
+    network: Arc<Network>,
+    /// The variables that have lost a table, and where.
+    dropped: Vec<(Arc<Variable>, Span)>,
+}
+
+impl Run<'_> {
+    fn step(&mut self, step: &Step) -> ControlFlow<()> {
+        let Stage { network, dropped } = &mut self.here;
+        let mut send = |kind| (self.sink)(Record { span: step.span, kind });
+        match &step.action {
+            Action::Update(nodes) => {
+                *network = Arc::new(network.with_nodes(nodes.iter().cloned()).expect("the checker found no cycle"))
+            }
+            Action::Replace(other) => *network = other.clone(),
+            Action::DropTable(variable) => dropped.push((variable.clone(), step.span)),
+            Action::Enter(section) => {
+                if let Section::Problem(_) = section {
+                    self.outer.push((network.clone(), dropped.len()));
+                }
+                send(RecordKind::Enter(section.clone()))?;
+            }
+            Action::Leave(section) => {
+                if let Some((outer, count)) = self.outer.pop_if(|_| matches!(section, Section::Problem(_))) {
+                    *network = outer;
+                    dropped.truncate(count);
+                }
+                send(RecordKind::Leave(section.clone()))?;
+            }
+            Action::Text(text) => send(RecordKind::Text(text.clone()))?,
+            Action::Refuse(refusal) => (self.sink)(Diagnostic::clone(refusal).into())?,
+            Action::Question(question) => self.question(question, step.span)?,
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn question(&mut self, question: &Question, span: Span) -> ControlFlow<()> {
+        let Run { sources, solver, slots, here: Stage { network, dropped }, sink, .. } = self;
+        let mut evaluator =
+            Evaluator { sources, solver, slots, network, dropped, method: &question.method, within: None, note: None };
+        match evaluator.answer(question) {
+            Ok(kind) => {
+                kind.map_or(ControlFlow::Continue(()), |kind| sink(Record { span, kind }))?;
+                evaluator.note.map_or(ControlFlow::Continue(()), |note| sink((*note).into()))
+            }
+            Err(Unanswered::Because(diagnostic)) if diagnostic.code == Code::Stopped => {
+                sink((*diagnostic).into())?;
+                ControlFlow::Break(())
+            }
+            Err(Unanswered::Because(diagnostic)) => sink((*diagnostic).into()),
+            Err(Unanswered::LikeEarlier) => ControlFlow::Continue(()),
+        }
+    }
+}
+
+/// Answers one question.
+struct Evaluator<'a> {
+    sources: &'a Sources,
+    solver: &'a mut Solver,
+    slots: &'a mut Slots,
+    network: &'a Arc<Network>,
+    dropped: &'a [(Arc<Variable>, Span)],
+    method: &'a Method,
+    within: Option<Number>,
+    /// A warning to follow the answer.
+    note: Option<Box<Diagnostic>>,
+}
+
+enum Unanswered {
+    Because(Box<Diagnostic>),
+    /// It needs a `let` whose failure has been reported.
+    LikeEarlier,
+}
+
+type Answer<T> = Result<T, Unanswered>;
+
+impl From<Diagnostic> for Unanswered {
+    fn from(diagnostic: Diagnostic) -> Unanswered {
+        Unanswered::Because(Box::new(diagnostic))
+    }
+}
+
+impl Evaluator<'_> {
+    fn text(&self, span: Span) -> String {
+        crate::phrase::excerpt(self.sources.snippet(span))
+    }
+}

@@ -33,6 +33,16 @@ impl<Constant> Formula<Constant> {
         Formula::Arithmetic(Box::new(self), vec![(operator, right)])
     }
 
+    /// The two sides of `X = constant`.
+    pub fn as_reading(&self) -> Option<(VariableId, &Constant)> {
+        let Formula::Compare(Relation::Equal, left, right) = self else { return None };
+        match (&**left, &**right) {
+            (Formula::Variable(variable), Formula::Constant(value))
+            | (Formula::Constant(value), Formula::Variable(variable)) => Some((*variable, value)),
+            _ => None,
+        }
+    }
+
     /// The formulas directly inside this one.
     pub fn parts(&self) -> Vec<&Self> {
         match self {

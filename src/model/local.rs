@@ -89,3 +89,25 @@ pub enum Family {
     /// The chance of each state of a discrete variable.
     Chances(Vec<Formula>),
 }
+
+impl Family {
+    /// The same family with each of its formulas replaced.
+    pub fn try_map<Error>(
+        &self,
+        replace: &mut impl FnMut(&Formula) -> Result<Formula, Error>,
+    ) -> Result<Family, Error> {
+        Ok(match self {
+            Family::Normal { mean, variance } => Family::Normal { mean: replace(mean)?, variance: replace(variance)? },
+            Family::Uniform { low, high } => Family::Uniform { low: replace(low)?, high: replace(high)? },
+            Family::Mixture(parts) => {
+                let parts = parts.iter().map(|(weight, family)| Ok((weight.clone(), family.try_map(replace)?)));
+                Family::Mixture(parts.collect::<Result<_, _>>()?)
+            }
+            Family::Is(formula) => Family::Is(replace(formula)?),
+            Family::Sigmoid { input, threshold, softness } => {
+                Family::Sigmoid { input: replace(input)?, threshold: threshold.clone(), softness: softness.clone() }
+            }
+            Family::Chances(chances) => Family::Chances(chances.iter().map(replace).collect::<Result<_, _>>()?),
+        })
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Local, States, Variable, VariableId, dependencies_first};
+use super::{Family, Local, States, Variable, VariableId, dependencies_first};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -12,6 +12,23 @@ pub struct Node {
     /// Distinct, and in the order in which `local` uses them.
     pub parents: Vec<VariableId>,
     pub local: Option<Arc<Local>>,
+}
+
+impl Node {
+    /// The same node among other ids. If a parent has none, the edge goes, and the table with it.
+    pub fn renumber(&self, new_id: &impl Fn(VariableId) -> Option<VariableId>) -> Node {
+        let parents: Vec<_> = self.parents.iter().filter_map(|&parent| new_id(parent)).collect();
+        let local =
+            self.local.as_ref().filter(|_| parents.len() == self.parents.len()).and_then(|local| match &**local {
+                Local::Table(_) | Local::NoisyOr(_) => Some(local.clone()),
+                Local::Gate(formula) => Some(Arc::new(Local::Gate(formula.renumber(new_id).ok()?))),
+                Local::Cases(families) => {
+                    let renumber = |family: &Family| family.try_map(&mut |formula| formula.renumber(new_id)).ok();
+                    Some(Arc::new(Local::Cases(families.iter().map(renumber).collect::<Option<_>>()?)))
+                }
+            });
+        Node { variable: self.variable.clone(), parents, local }
+    }
 }
 
 /// Variables of which each is a parent of the next, and the last a parent of the first.

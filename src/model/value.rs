@@ -83,6 +83,12 @@ pub struct Assignment {
     pub tied: bool,
 }
 
+impl Assignment {
+    pub fn event(&self) -> Formula {
+        Formula::All(self.states.iter().map(|&(variable, state)| Formula::Is(variable, state)).collect())
+    }
+}
+
 /// An event, with the network whose variables it means.
 #[derive(Clone, Debug)]
 pub struct Event {

@@ -1,0 +1,60 @@
+//! Text to paste, and the diagnostics that checking and running share.
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::Failure;
+use crate::model::{Cases, Network, Variable, VariableId, case_count, spelling};
+use crate::phrase;
+use crate::source::Span;
+
+/// How many rows a message lists.
+pub(super) const ROWS_SHOWN: usize = 12;
+
+/// A failure of inference, reported at the question that met it.
+pub fn failure(failure: Failure, network: &Network, span: Span) -> Diagnostic {
+    match failure {
+        Failure::Impossible => Diagnostic::error(Code::ImpossibleEvidence, span, "what is given cannot happen"),
+        Failure::Stopped => Diagnostic::error(Code::Stopped, span, "stopped before this question was answered"),
+        Failure::Refused { code, message, help } => Diagnostic::error(code, span, message).maybe_help(help),
+        Failure::MissingTables(variables) => {
+            let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
+            let agree = |one, many| phrase::agree(variables.len(), one, many);
+            let tables = variables.iter().take(3).map(|&id| blank_table(network, id)).join("\n");
+            Diagnostic::error(Code::MissingTable, span, format!("{names} {} no table yet", agree("has", "have")))
+                .label(format!("the answer depends on {}", agree("that table", "those tables")))
+                .help(format!("fill in the numbers, above this line:\n{tables}"))
+        }
+    }
+}
+
+/// A variable's `cpt` statement, with a gap for each number.
+pub(super) fn blank_table(network: &Network, variable: VariableId) -> String {
+    let (header, entries) = (spelling::header(network, variable), blank_entries(network.variable(variable)));
+    let keyed = network.parents(variable).iter().copied().filter(|&id| !network.variable(id).is_real()).collect_vec();
+    if keyed.is_empty() {
+        return format!("{header} {{ {entries} }}");
+    }
+    let sizes = keyed.iter().map(|&id| network.states(id).len()).collect_vec();
+    let keys = (0..case_count(sizes.clone(), ROWS_SHOWN).unwrap_or(2)).map(|index| Cases::at(&sizes, index));
+    let mut keys = keys.map(|case| spelling::keys(network, &keyed, &case)).collect_vec();
+    if case_count(sizes, ROWS_SHOWN).is_none() {
+        keys.push("else".into());
+    }
+    format!("{header} {{\n{}\n}}", blank_rows(&keys, &entries))
+}
+
+pub(super) fn blank_rows(keys: &[String], entries: &str) -> String {
+    let width = keys.iter().map(|keys| keys.chars().count() + 1).max().unwrap_or(0);
+    keys.iter().map(|keys| format!("  {:width$} {entries}", format!("{}:", phrase::excerpt(keys)))).join("\n")
+}
+
+pub(super) fn blank_entries(variable: &Variable) -> String {
+    let states = variable.states();
+    match states.len() {
+        0 => "normal(?, sd = ?)".into(),
+        _ if states.yes().is_some() => "?".into(),
+        ..=6 => states.names().map(|name| format!("{} = ?", spelling::state(name))).join(", "),
+        _ => "uniform".into(),
+    }
+}

@@ -1,0 +1,69 @@
+//! The arguments of calls: how many, and by which names.
+
+use crate::check::log::{Checked, each};
+use crate::check::names::Context;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::phrase;
+use crate::syntax::ast::{Call, Expression};
+
+impl Context<'_> {
+    pub(super) fn exactly<'c, const N: usize>(
+        &self,
+        call: &'c Call,
+        takes_bar: bool,
+        usage: &str,
+    ) -> Checked<&'c [Expression; N]> {
+        let name = &call.function.text;
+        let message = match call.arguments.as_slice().try_into() {
+            Ok(arguments) if takes_bar || call.given.is_empty() => return Ok(arguments),
+            Ok(_) => format!("`{name}` takes nothing after a bar"),
+            Err(_) => format!("`{name}` takes {}, not {}", phrase::count(N, "argument"), call.arguments.len()),
+        };
+        self.type_error(call.span, message, format!("write it like `{usage}`"))
+    }
+
+    pub(super) fn misused<T>(&self, call: &Call, usage: &str) -> Checked<T> {
+        self.type_error(
+            call.span,
+            format!("these are not the arguments that `{}` takes", call.function.text),
+            format!("write it like `{usage}`"),
+        )
+    }
+
+    /// The argument for each of `names`, of which the first `unnamed` may be given by position.
+    pub(in crate::check) fn arguments<'c, const N: usize>(
+        &self,
+        call: &'c Call,
+        names: [&str; N],
+        unnamed: usize,
+        code: Code,
+        usage: &str,
+    ) -> Checked<[Option<&'c Expression>; N]> {
+        let function = &call.function.text;
+        let fail = |span, message| {
+            self.log.fail(Diagnostic::error(code, span, message).help(format!("write it like `{usage}`")))
+        };
+        if let Some(given) = call.given.first() {
+            fail(given.span, format!("`{function}` takes nothing after a bar"))?;
+        }
+        let mut found = [None; N];
+        each(call.arguments.iter().enumerate().map(|(position, argument)| {
+            let (place, value) = match argument.as_equation().and_then(|(name, value)| Some((name.as_name()?, value))) {
+                Some((name, value)) => match names.iter().position(|&known| known == name) {
+                    Some(place) => (place, value),
+                    None => return fail(argument.span, format!("`{function}` has no argument named `{name}`")),
+                },
+                None if position < unnamed => (position, argument),
+                None if position < N => {
+                    return fail(argument.span, format!("this argument of `{function}` needs its name"));
+                }
+                None => return fail(argument.span, format!("`{function}` has one argument too many")),
+            };
+            match found[place].replace(value) {
+                None => Ok(()),
+                Some(_) => fail(argument.span, format!("`{}` is given twice", names[place])),
+            }
+        }))?;
+        Ok(found)
+    }
+}

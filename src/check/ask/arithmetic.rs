@@ -1,0 +1,159 @@
+//! Arithmetic on numbers and tables. What is made of literals and params alone is worked out here.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::types::{Shape, Type, Typed};
+use crate::check::log::{Checked, each};
+use crate::check::names::Context;
+use crate::check::program::{Term, TermKind};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Function, Number, Operator, Value, Variable, case_count};
+use crate::source::Span;
+use crate::syntax::ast::{Call, Expression, ExpressionKind};
+use crate::{limits, phrase};
+
+impl Context<'_> {
+    pub(super) fn negated(&self, inner: &Expression, span: Span) -> Checked<Typed> {
+        let (term, shape) = self.table(inner)?;
+        let zero = Term::value(span, Value::Number(Number::ZERO));
+        Ok((self.operations(zero, vec![(Operator::Subtract, term)], span)?, Type::Table(shape)))
+    }
+
+    pub(super) fn arithmetic(&self, first: &Expression, rest: &[(Operator, Expression)], span: Span) -> Checked<Typed> {
+        let operands =
+            each([first].into_iter().chain(rest.iter().map(|(_, next)| next)).map(|operand| self.table(operand)))?;
+        let (mut terms, shapes): (Vec<_>, Vec<_>) = operands.into_iter().unzip();
+        let adds = matches!(rest.first(), Some((Operator::Add | Operator::Subtract, _)));
+        let adds_wholes = adds
+            && rest.iter().any(|(operator, _)| *operator == Operator::Add)
+            && shapes.iter().filter(|shape| shape.whole.is_some()).count() > 1;
+        let mut shape = self.broadcast(shapes, span)?;
+        shape.is_sum = adds && (shape.is_sum || adds_wholes);
+        let others = rest.iter().map(|(operator, _)| *operator).zip(terms.split_off(1)).collect();
+        Ok((self.operations(terms.swap_remove(0), others, span)?, Type::Table(shape)))
+    }
+
+    fn operations(&self, first: Term, rest: Vec<(Operator, Term)>, span: Span) -> Checked<Term> {
+        let Some(start) = first.as_number().filter(|_| rest.iter().all(|(_, term)| term.as_number().is_some())) else {
+            return Ok(Term { span, kind: TermKind::Arithmetic(Box::new(first), rest) });
+        };
+        let mut result = start.clone();
+        for (operator, right) in rest.iter().filter_map(|(operator, term)| Some((operator, term.as_number()?))) {
+            self.log.keep_going(span)?;
+            let is_positive_power = *operator == Operator::Power && Number::ZERO.is_less(&result) && right.is_defined();
+            result = operator.apply(&result, right);
+            if is_positive_power && !result.is_defined() {
+                let error = Diagnostic::error(Code::TooLarge, span, "this power is too large or too small to work out");
+                return self.log.refuse(error.help("work with its logarithm instead"));
+            }
+        }
+        Ok(Term::value(span, Value::Number(result)))
+    }
+
+    pub(super) fn apply(&self, function: Function, call: &Call) -> Checked<Typed> {
+        self.takes_enough(function, call)?;
+        let (terms, shapes): (Vec<_>, Vec<_>) =
+            each(call.arguments.iter().map(|argument| self.table(argument)))?.into_iter().unzip();
+        let kind = match terms.iter().map(|term| term.as_number().cloned()).collect::<Option<Vec<_>>>() {
+            Some(numbers) => TermKind::Value(Value::Number(function.apply(numbers))),
+            None => TermKind::Apply(function, terms),
+        };
+        // Whoever takes `abs` or `max` of a table knows that it is one.
+        let shape = Shape { axes: self.broadcast(shapes, call.span)?.axes, ..Shape::default() };
+        Ok((Term { span: call.span, kind }, Type::Table(shape)))
+    }
+
+    pub(super) fn takes_enough(&self, function: Function, call: &Call) -> Checked<()> {
+        let name = function.name();
+        match call.arguments.len() {
+            2.. if function.takes_many() && call.given.is_empty() => Ok(()),
+            _ if function.takes_many() => self.misused(call, &format!("{name}(a, b)")),
+            _ => self.exactly::<1>(call, false, &format!("{name}(x)")).map(drop),
+        }
+    }
+
+    /// `sum(S, R: table)`.
+    pub(super) fn sum(&self, call: &Call) -> Checked<Typed> {
+        let last = call.arguments.split_last().filter(|_| call.given.is_empty());
+        let Some((Expression { kind: ExpressionKind::Labelled(last, summed), .. }, others)) = last else {
+            return self.misused(call, "sum(S, R: P(S, R, J))");
+        };
+        let (term, mut shape) = self.table(summed)?;
+        let mut axes = Vec::new();
+        for listed in others.iter().chain([&**last]) {
+            // A table that was kept by `let` may be over a variable that has since been removed.
+            let names = match listed.as_name().filter(|name| shape.axis(name).is_some()) {
+                Some(name) => vec![name],
+                None => self.variables(listed)?.into_iter().map(|id| self.network.name(id)).collect(),
+            };
+            for name in names {
+                let Some(position) = shape.axes.iter().position(|axis| axis.name == name) else {
+                    let error = Diagnostic::error(
+                        Code::Type,
+                        listed.span,
+                        format!("there is no `{name}` in this table to sum out"),
+                    );
+                    return self.log.fail(
+                        error.also(summed.span, Type::Table(shape).describe()).help(format!("leave out `{name}`")),
+                    );
+                };
+                axes.push(shape.axes.remove(position));
+            }
+        }
+        shape.whole.take_if(|whole| axes.contains(&whole.variable));
+        Ok((Term { span: call.span, kind: TermKind::Sum(axes, Box::new(term)) }, Type::Table(shape)))
+    }
+
+    pub(super) fn normalize(&self, call: &Call) -> Checked<Typed> {
+        let [argument] = self.exactly(call, false, "normalize(P(S, +J))")?;
+        let (term, of_type) = match self.value(argument)? {
+            (term, Type::Table(shape)) => (term, Type::Table(Shape { is_sum: false, ..shape })),
+            (term, list @ Type::Numbers(_)) => (term, list),
+            (_, other) => return self.mismatch(argument, &other, "a table"),
+        };
+        Ok((Term { span: call.span, kind: TermKind::Normalize(Box::new(term)) }, of_type))
+    }
+
+    /// The shape of a table made cell by cell from others.
+    pub(super) fn broadcast(&self, shapes: impl IntoIterator<Item = Shape>, span: Span) -> Checked<Shape> {
+        let mut result = Shape::default();
+        for shape in shapes {
+            for axis in shape.axes {
+                match result.axis(&axis.name) {
+                    None => result.axes.push(axis),
+                    Some(same) if same.states() == axis.states() => {}
+                    Some(_) => {
+                        let message = format!("these tables give `{}` different states", axis.name);
+                        return self.type_error(
+                            span,
+                            message,
+                            "one was made before it was declared again: make that one again",
+                        );
+                    }
+                }
+            }
+            self.small_enough(&result.axes, span)?;
+            (result.whole, result.is_sum) = (result.whole.or(shape.whole), result.is_sum || shape.is_sum);
+        }
+        Ok(result)
+    }
+
+    pub(super) fn small_enough(&self, axes: &[Arc<Variable>], span: Span) -> Checked<()> {
+        let sizes = || axes.iter().map(|axis| axis.states().len().max(2));
+        if case_count(sizes(), limits::ANSWER_CELLS).is_some() {
+            return Ok(());
+        }
+        let digits: f64 = sizes().map(|size| (size as f64).log10()).sum();
+        let size =
+            case_count(sizes(), usize::MAX >> 20).map_or_else(|| format!("about 10^{digits:.0}"), phrase::grouped);
+        let message = format!("a table over {} would have {size} cells", phrase::count(axes.len(), "variable"));
+        let label = format!("the most is {}", phrase::grouped(limits::ANSWER_CELLS));
+        let names = axes.iter().take(2).map(|axis| crate::model::spelling::name(&axis.name)).join(", ");
+        let help = format!(
+            "ask for fewer variables, as in `P({names})`, or for each one's own distribution with `marginals(*)`"
+        );
+        self.log.refuse(Diagnostic::error(Code::TooLarge, span, message).label(label).help(help))
+    }
+}

@@ -1,0 +1,234 @@
+//! Comparisons between values.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::types::{Shape, Type, Typed};
+use crate::check::log::{Checked, each};
+use crate::check::names::{Context, Place};
+use crate::check::program::{Link, Term, TermKind, Test};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Number, Relation, Value, Variable, spelling};
+use crate::phrase;
+use crate::syntax::ast::{Comparator, Expression, ExpressionKind};
+
+impl Context<'_> {
+    pub(super) fn comparison(&self, first: &Expression, rest: &[(Comparator, Expression)]) -> Checked<TermKind> {
+        if let Some(name) = first.as_name() {
+            // What follows a misspelt variable is probably one of its states, and no second mistake.
+            self.resolve(name, first.span, Place::Number)?;
+        }
+        let operand = |expression: &Expression| match self.as_variable(expression) {
+            Some(_) => self.collection(expression),
+            None => self.value(expression),
+        };
+        let mut operands = each([first].into_iter().chain(rest.iter().map(|(_, next)| next)).map(operand))?;
+        let links = each(rest.iter().enumerate().map(|(index, (comparator, written))| {
+            let (left, right) = operands.split_at_mut(index + 1);
+            self.between(&mut left[index], *comparator, &mut right[0], written)
+        }))?;
+        Ok(TermKind::Compare(operands.into_iter().map(|(term, _)| term).collect(), links))
+    }
+
+    fn between(
+        &self,
+        left: &mut Typed,
+        comparator: Comparator,
+        right: &mut Typed,
+        written: &Expression,
+    ) -> Checked<Link> {
+        let test = match comparator {
+            Comparator::In => Test::In,
+            Comparator::Relation(relation) => Test::Relation(relation),
+            Comparator::Approximately if !self.has_tolerance => Test::Near(self.half_units(written)?),
+            Comparator::Is | Comparator::Approximately => Test::Relation(Relation::Equal),
+        };
+        self.line_up(left, right)?;
+        self.line_up(right, left)?;
+        let is_equality = matches!(test, Test::Relation(Relation::Equal | Relation::NotEqual));
+        let is_empty = |term: &Term| matches!(term.as_value(), Some(Value::Set(set)) if set.is_empty());
+        let makes_sense = match (&left.1, &right.1) {
+            (Type::Table(one), Type::Table(other)) if !matches!(test, Test::In) => {
+                return self.between_tables((&left.0, one), test, (&right.0, other));
+            }
+            (Type::Set, Type::Set | Type::Sets | Type::List) | (Type::Edges, Type::Edges)
+                if matches!(test, Test::In) =>
+            {
+                true
+            }
+            (Type::Assignment(one), Type::Event(other) | Type::Assignment(other))
+            | (Type::Event(other), Type::Assignment(one))
+                if is_equality =>
+            {
+                self.same_variables(one, other, written)?;
+                true
+            }
+            (Type::Set, Type::Sets | Type::Edges) => is_equality && is_empty(&left.0),
+            (Type::Sets | Type::Edges, Type::Set) => is_equality && is_empty(&right.0),
+            (Type::Boolean, Type::Boolean)
+            | (Type::Set, Type::Set)
+            | (Type::Sets, Type::Sets)
+            | (Type::Edges, Type::Edges)
+            | (Type::List, Type::List) => is_equality,
+            _ => false,
+        };
+        if makes_sense {
+            return Ok(Link { test, one_cell: None });
+        }
+        let help = match (&left.1, &right.1) {
+            (Type::Table(_), Type::Numbers(_)) if matches!(test, Test::In) => {
+                Some("write an interval like `0.1 <= x <= 0.2`")
+            }
+            (Type::Table(_), Type::Numbers(_)) => Some("a list compares with a table over one variable"),
+            (Type::List, Type::Set) | (Type::Set, Type::List) => {
+                Some("a trail has an order, and is written in square brackets: `[A, S, J]`")
+            }
+            (Type::Event(_), _) | (_, Type::Event(_)) => Some("compare probabilities, as in `P(+S) == 0.1`"),
+            _ => None,
+        };
+        let message = format!("{} and {} cannot be compared in this way", left.1.describe(), right.1.describe());
+        let error = Diagnostic::error(Code::Type, left.0.span, message)
+            .label(left.1.describe())
+            .also(right.0.span, right.1.describe());
+        self.log.fail(error.maybe_help(help.map(String::from)))
+    }
+
+    fn between_tables(
+        &self,
+        (left, one): (&Term, &Shape),
+        test: Test,
+        (right, other): (&Term, &Shape),
+    ) -> Checked<Link> {
+        let span = left.span.to(right.span);
+        let whole = one.whole.as_ref().or(other.whole.as_ref());
+        let one_cell = whole.filter(|_| one.axes.is_empty() || other.axes.is_empty()).map(|whole| whole.advice(self));
+        match (&test, whole, &one_cell) {
+            (Test::Relation(relation @ (Relation::Less | Relation::Greater)), Some(whole), _) => {
+                let message = format!("`{}` cannot rank whole distributions", relation.symbol());
+                return self.log.fail(
+                    Diagnostic::error(Code::Type, whole.call, message)
+                        .label("a whole distribution")
+                        .help(whole.advice(self)),
+                );
+            }
+            (Test::Relation(Relation::NotEqual), _, Some(advice)) => return self.always_true(left, right, advice),
+            _ => {}
+        }
+        if !one.includes(other) && !other.includes(one) {
+            let [one, other] = [one, other].map(|shape| Type::Table(shape.clone()).describe());
+            let error = Diagnostic::error(
+                Code::Type,
+                left.span,
+                "these tables are over different variables, so their cells do not pair up",
+            );
+            let help =
+                whole.map_or("one side has to have all the variables of the other".into(), |whole| whole.advice(self));
+            return self.log.fail(error.label(one).also(right.span, other).help(help));
+        }
+        self.broadcast([one.clone(), other.clone()], span)?;
+        Ok(Link { test, one_cell })
+    }
+
+    /// A condition under `not`.
+    pub(super) fn negatable(&self, expression: &Expression) -> Checked<Term> {
+        let condition = self.condition(expression)?;
+        let mut pending = vec![&condition];
+        while let Some(term) = pending.pop() {
+            match &term.kind {
+                TermKind::All(parts) | TermKind::Any(parts) => pending.extend(parts),
+                TermKind::Compare(operands, links) => {
+                    for ((left, right), link) in operands.iter().tuple_windows().zip(links) {
+                        link.one_cell.as_ref().map_or(Ok(()), |advice| self.always_true(left, right, advice))?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(condition)
+    }
+
+    fn always_true<T>(&self, left: &Term, right: &Term, advice: &str) -> Checked<T> {
+        self.type_error(
+            left.span.to(right.span),
+            "a whole distribution nearly always differs from one number, so this tests nothing",
+            advice,
+        )
+    }
+
+    /// Turns a list into a table, if the other side is a table over one variable.
+    fn line_up(&self, list: &mut Typed, other: &Typed) -> Checked<()> {
+        if let (Type::Numbers(names), Type::Table(Shape { axes, .. })) = (&list.1, &other.1)
+            && let [axis] = axes.as_slice()
+        {
+            *list = (
+                self.by_state(list.0.clone(), names, axis)?,
+                Type::Table(Shape { axes: axes.clone(), ..Shape::default() }),
+            );
+        }
+        Ok(())
+    }
+
+    /// A list with an item for each state, as a table.
+    pub(super) fn by_state(&self, list: Term, names: &[Option<String>], variable: &Arc<Variable>) -> Checked<Term> {
+        let (states, span) = (variable.states(), list.span);
+        let state = |(place, name): (usize, &Option<String>)| match name {
+            None => Ok(place),
+            Some(name) => states
+                .find(name)
+                .map(|state| state.index())
+                .ok_or_else(|| self.log.report(self.unknown_state(variable, name, span))),
+        };
+        let listed = each(names.iter().enumerate().map(state))?;
+        if listed.len() != states.len() || !listed.iter().all_unique() {
+            let message = format!(
+                "this list needs one number for each of the {} of `{}`",
+                phrase::count(states.len(), "state"),
+                variable.name
+            );
+            return self.type_error(
+                span,
+                message,
+                format!("they are {}", phrase::and_list(states.names().map(spelling::state))),
+            );
+        }
+        let places = (0..listed.len()).sorted_by_key(|&place| listed[place]).collect();
+        Ok(Term { span, kind: TermKind::ListAsTable(Box::new(list), variable.clone(), places) })
+    }
+
+    /// Half a unit of the last digit of a literal, or of each in a list.
+    fn half_units(&self, written: &Expression) -> Checked<Vec<Number>> {
+        let items = if let ExpressionKind::List(items) = &written.kind { items } else { std::slice::from_ref(written) };
+        each(items.iter().map(|item| {
+            let item = item.as_equation().map_or(item, |(_, value)| value);
+            let text = self.text(item.span);
+            let Some(literal) = item.as_literal() else {
+                let help = format!("write `== {text}` for equality, and add `within 0.01` to allow a difference");
+                return self.type_error(
+                    item.span,
+                    "`~=` goes by the digits written on its right, so it needs a plain number there",
+                    help,
+                );
+            };
+            if literal.last_place >= 0 && (literal.value.is_zero() || literal.value == Number::ONE) {
+                let help = format!("write `== {text}`, or show the digits that matter: `~= {text}.000`");
+                return self.type_error(
+                    item.span,
+                    format!("`~= {text}` would pass for half of all probabilities"),
+                    help,
+                );
+            }
+            Ok(Number::power_of_ten(literal.last_place.into()) / Number::integer(2))
+        }))
+    }
+
+    fn same_variables(&self, one: &[Arc<Variable>], other: &[Arc<Variable>], written: &Expression) -> Checked<()> {
+        let [one, other] =
+            [one, other].map(|side| side.iter().map(|variable| &variable.name).sorted().dedup().collect_vec());
+        if one == other {
+            return Ok(());
+        }
+        let help = format!("give a state for each of {}, and for no other", phrase::and_list(one));
+        self.type_error(written.span, "these assignments are not to the same variables", help)
+    }
+}

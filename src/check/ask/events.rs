@@ -1,0 +1,244 @@
+//! Expressions that depend on what happens: events, and quantities such as `D1 + D2`.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::types::{Type, Typed};
+use crate::check::log::{Checked, Reported, each};
+use crate::check::names::{Context, Place};
+use crate::check::program::{Term, TermKind};
+use crate::check::scope::Meaning;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::model::{Formula, Function, Number, Operator, State, Value, VariableId, spelling};
+use crate::source::Span;
+use crate::syntax::ast::{Comparator, Expression, ExpressionKind};
+
+impl Context<'_> {
+    /// Whether it mentions a variable or a named event other than in a question of its own.
+    pub(super) fn is_random(&self, expression: &Expression) -> bool {
+        let any = |parts: &[Expression]| parts.iter().any(|part| self.is_random(part));
+        match &expression.kind {
+            ExpressionKind::Name(_) | ExpressionKind::QuotedName(_) => {
+                self.as_variable(expression).is_some() || self.is_whole_event(expression)
+            }
+            ExpressionKind::Tuple(_) => true,
+            ExpressionKind::Plus(inner) | ExpressionKind::Minus(inner) | ExpressionKind::Not(inner) => {
+                self.is_random(inner)
+            }
+            ExpressionKind::And(parts) | ExpressionKind::Or(parts) => any(parts),
+            ExpressionKind::Call(call) => Function::named(&call.function.text).is_some() && any(&call.arguments),
+            ExpressionKind::Arithmetic(first, rest) => {
+                (self.is_random(first) || rest.iter().any(|(_, next)| self.is_random(next))) && !self.is_set(expression)
+            }
+            ExpressionKind::Comparison(first, rest) => match rest.as_slice() {
+                [(Comparator::In, right)] => self.is_random(first) && self.lists_values(first, right),
+                _ => {
+                    let operands = || [&**first].into_iter().chain(rest.iter().map(|(_, next)| next));
+                    !operands().any(|operand| self.is_whole_event(operand) || self.is_set(operand))
+                        && operands().any(|operand| self.is_random(operand))
+                }
+            },
+            _ => false,
+        }
+    }
+
+    /// An event that `==` compares as a whole: a named one, a list in brackets, or the likeliest assignment.
+    fn is_whole_event(&self, expression: &Expression) -> bool {
+        match &expression.kind {
+            ExpressionKind::Tuple(_) => true,
+            ExpressionKind::Call(call) => call.function.text == "most_likely",
+            _ => match expression.as_name().and_then(|name| self.scope.meaning(name)) {
+                Some(Meaning::Let(bound)) => matches!(bound.of_type, Some(Type::Event(_) | Type::Assignment(_))),
+                _ => false,
+            },
+        }
+    }
+
+    /// Tells `W in {sunny, cloudy}` from `W in {A, B}`.
+    fn lists_values(&self, subject: &Expression, list: &Expression) -> bool {
+        let (ExpressionKind::Set(items) | ExpressionKind::List(items)) = &list.kind else { return false };
+        let variable = self.as_variable(subject).map(|id| self.network.variable(id));
+        let is_value = |item| {
+            self.as_variable(item).is_none()
+                || variable.is_some_and(|variable| self.find_state(variable, item).is_some())
+        };
+        variable.is_none() || items.iter().any(is_value)
+    }
+
+    /// Whether it is written as something that happens or does not.
+    pub(in crate::check) fn is_event(&self, expression: &Expression) -> bool {
+        use ExpressionKind::{And, Boolean, Comparison, Minus, Not, Or, Plus};
+        match &expression.kind {
+            Plus(inner) | Minus(inner) => self.yes_no_variable(inner).is_some(),
+            Not(_) | And(_) | Or(_) | Comparison(..) | Boolean(_) => true,
+            _ => self.is_whole_event(expression),
+        }
+    }
+
+    fn yes_no_variable(&self, expression: &Expression) -> Option<VariableId> {
+        self.as_variable(expression).filter(|&id| self.network.states(id).yes().is_some())
+    }
+
+    /// An event as something to name or compare.
+    pub(super) fn event_value(&self, expression: &Expression) -> Checked<Typed> {
+        if !self.is_event(expression) {
+            self.quantity(expression)?;
+            let text = self.text(expression.span);
+            let help = format!("ask for `mean({text})`, or for the probability of a comparison, as in `P({text} > 0)`");
+            return self.type_error(
+                expression.span,
+                format!("`{text}` depends on what happens, so it has no single value"),
+                help,
+            );
+        }
+        let event = self.event(expression)?;
+        let mut fixed = Vec::new();
+        self.fixed_by(&event, &mut fixed);
+        let fixed = fixed.into_iter().map(|id| self.network.variable(id).clone()).collect::<Arc<_>>();
+        Ok((Term { span: expression.span, kind: TermKind::Event(Box::new(event)) }, Type::Event(fixed)))
+    }
+
+    pub(in crate::check) fn event(&self, expression: &Expression) -> Checked<Formula<Term>> {
+        let span = expression.span;
+        self.count_part(span)?;
+        let all = |parts: &[Expression]| each(parts.iter().map(|part| self.event(part)));
+        match &expression.kind {
+            ExpressionKind::Plus(inner) | ExpressionKind::Minus(inner) if inner.as_name().is_some() => {
+                self.truth_of(inner, matches!(expression.kind, ExpressionKind::Plus(_)), span)
+            }
+            ExpressionKind::Name(name) | ExpressionKind::QuotedName(name) => {
+                match self.resolve(name, span, Place::Event)? {
+                    Meaning::Variable(_) => self.truth_of(expression, true, span),
+                    _ => self.settled_event(expression),
+                }
+            }
+            ExpressionKind::Not(inner) => Ok(self.opposite(self.event(inner)?)),
+            ExpressionKind::And(parts) | ExpressionKind::Tuple(parts) => all(parts).map(Formula::All),
+            ExpressionKind::Or(parts) => all(parts).map(Formula::Any),
+            ExpressionKind::Comparison(first, rest) => self.conditions(first, rest),
+            _ if self.is_random(expression) => {
+                self.quantity(expression)?;
+                let text = self.text(span);
+                self.type_error(
+                    span,
+                    format!("`{text}` is a quantity, not an event"),
+                    format!("compare it with something, as in `{text} > 0`"),
+                )
+            }
+            _ => self.settled_event(expression),
+        }
+    }
+
+    /// An event that is a value: a named one, an assignment, or plain true or false.
+    fn settled_event(&self, expression: &Expression) -> Checked<Formula<Term>> {
+        match self.value(expression)? {
+            (term, Type::Event(_) | Type::Assignment(_) | Type::Boolean) => Ok(Formula::Constant(term)),
+            (_, other) => self.mismatch(expression, &other, "an event"),
+        }
+    }
+
+    fn truth_of(&self, subject: &Expression, truth: bool, span: Span) -> Checked<Formula<Term>> {
+        let name = subject.as_name().unwrap_or_default();
+        // With a sign, a name in lower case is a misspelt variable rather than the textbook's event.
+        let variable = self.variable(name, subject.span)?;
+        Ok(Formula::Is(variable, self.truth_state(variable, truth, span)?))
+    }
+
+    pub(in crate::check) fn truth_state(&self, id: VariableId, truth: bool, span: Span) -> Checked<State> {
+        let variable = self.network.variable(id);
+        variable.states().of_truth(truth).ok_or_else(|| {
+            let name = spelling::name(&variable.name);
+            let help = match variable.is_real() {
+                true => format!("compare it with a number, as in `{name} > 0`"),
+                false => format!("name a state, as in `{}`", spelling::setting(variable, State::new(0))),
+            };
+            let error = Diagnostic::error(Code::Type, span, format!("`{}` is not a yes/no variable", variable.name));
+            self.log.report(
+                error.label("this needs one").also(self.scope.origins[id.index()].declared, "declared here").help(help),
+            )
+        })
+    }
+
+    pub(super) fn opposite(&self, event: Formula<Term>) -> Formula<Term> {
+        match event {
+            Formula::Is(variable, state) if self.network.states(variable).len() == 2 => {
+                Formula::Is(variable, State::new(1 - state.index()))
+            }
+            _ => Formula::Not(Box::new(event)),
+        }
+    }
+
+    pub(in crate::check) fn quantity(&self, expression: &Expression) -> Checked<Formula<Term>> {
+        let span = expression.span;
+        self.count_part(span)?;
+        match &expression.kind {
+            ExpressionKind::Minus(inner) if self.yes_no_variable(inner).is_some() => {
+                let name = self.text(inner.span);
+                let error = Diagnostic::error(
+                    Code::Ambiguous,
+                    span,
+                    format!("`-{name}` could be an event or a negative number"),
+                );
+                self.log.fail(error.help(format!(
+                    "write `(not {name})` for 1 when {name} is no, or `(0 - {name})` for -1 when it is yes"
+                )))
+            }
+            ExpressionKind::Plus(inner) => self.quantity(inner),
+            _ if self.is_event(expression) => self.event(expression),
+            _ if !self.is_random(expression) => self.number(expression).map(Formula::Constant),
+            ExpressionKind::Minus(inner) => Ok(Formula::Constant(Term::value(span, Value::Number(Number::ZERO)))
+                .then(Operator::Subtract, self.quantity(inner)?)),
+            ExpressionKind::Arithmetic(first, rest) => {
+                let first = self.quantity(first);
+                let rest = each(rest.iter().map(|(operator, next)| Ok((*operator, self.quantity(next)?))))?;
+                Ok(Formula::Arithmetic(Box::new(first?), rest))
+            }
+            ExpressionKind::Call(call) => {
+                let function = Function::named(&call.function.text).ok_or(Reported)?;
+                self.takes_enough(function, call)?;
+                Ok(Formula::Apply(function, each(call.arguments.iter().map(|argument| self.quantity(argument)))?))
+            }
+            _ => self.numeric_variable(self.listed_variable(expression)?, span),
+        }
+    }
+
+    fn numeric_variable(&self, id: VariableId, span: Span) -> Checked<Formula<Term>> {
+        let variable = self.network.variable(id);
+        if variable.is_numeric() {
+            return Ok(Formula::Variable(id));
+        }
+        let some = variable.states().names().take(2).map(spelling::state).join(", ");
+        let (name, one) = (spelling::name(&variable.name), spelling::setting(variable, State::new(0)));
+        let message = format!("the states of `{}` are not numbers, so they have no size or order", variable.name);
+        self.type_error(
+            span,
+            message,
+            format!("name the states that you mean, as in `{one}` or `{name} in {{{some}}}`"),
+        )
+    }
+
+    fn count_part(&self, span: Span) -> Checked<()> {
+        match self.event_parts.replace(self.event_parts.get() + 1) {
+            ..limits::EVENT_PARTS => Ok(()),
+            limits::EVENT_PARTS => {
+                self.log.fail(Diagnostic::error(Code::TooLarge, span, "this event has too many parts"))
+            }
+            _ => Err(Reported),
+        }
+    }
+
+    /// Adds the variables that an event leaves only one value.
+    pub(super) fn fixed_by(&self, event: &Formula<Term>, fixed: &mut Vec<VariableId>) {
+        match event {
+            Formula::Is(variable, _) => fixed.push(*variable),
+            Formula::All(parts) => parts.iter().for_each(|part| self.fixed_by(part, fixed)),
+            Formula::Constant(Term { kind: TermKind::MostLikely(variables, _), .. }) => fixed.extend(variables),
+            Formula::Constant(Term { kind: TermKind::EventSlot(_, variables), .. }) => {
+                fixed.extend(variables.iter().filter_map(|variable| self.scope.ids.get(&variable.name)));
+            }
+            _ => fixed.extend(event.as_reading().map(|(variable, _)| variable)),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! `by METHOD`.
+
+use crate::check::log::{Checked, each};
+use crate::check::names::Context;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::{Method, Precision, Sampler, Sampling};
+use crate::phrase;
+use crate::syntax::ast::{Call, Expression};
+
+const METHODS: [&str; 7] = ["fractions", "floats", "enumeration", "elimination", "rejection", "weighting", "gibbs"];
+
+impl Context<'_> {
+    pub(super) fn method(&self, call: &Call) -> Checked<Method> {
+        let name = call.function.text.as_str();
+        let plain = |method| self.exactly::<0>(call, false, &format!("by {name}")).map(|_| method);
+        match name {
+            "fractions" => plain(Method::Exact(Precision::Fractions)),
+            "floats" => plain(Method::Exact(Precision::Floats)),
+            "enumeration" => plain(Method::Enumeration),
+            "elimination" if call.arguments.is_empty() || !call.given.is_empty() => plain(Method::Elimination(None)),
+            "elimination" => {
+                let order = each(call.arguments.iter().map(|argument| self.listed_variable(argument)))?;
+                self.each_once(order.iter().copied().zip(call.arguments.iter().map(|argument| argument.span)))?;
+                Ok(Method::Elimination(Some(order)))
+            }
+            "rejection" => self.sampling(call, Sampler::Rejection),
+            "weighting" => self.sampling(call, Sampler::Weighting),
+            "gibbs" => self.sampling(call, Sampler::Gibbs),
+            _ => {
+                let help = match phrase::nearest(name, METHODS) {
+                    Some(near) => format!("did you mean `by {near}`?"),
+                    None => format!("the methods are {}", phrase::and_list(METHODS)),
+                };
+                self.log.fail(
+                    Diagnostic::error(
+                        Code::UnknownName,
+                        call.function.span,
+                        format!("there is no method named `{name}`"),
+                    )
+                    .help(help),
+                )
+            }
+        }
+    }
+
+    fn sampling(&self, call: &Call, sampler: Sampler) -> Checked<Method> {
+        let usage = format!("{}(samples = 100000, seed = 1)", call.function.text);
+        let [samples, seed] = self.arguments(call, ["samples", "seed"], 1, Code::Type, &usage)?;
+        let whole = |argument: &Expression, least: u64| {
+            let value = self.constant(argument, "a sampler")?.as_integer().and_then(|value| u64::try_from(value).ok());
+            let message = || format!("this has to be a whole number, {least} or more");
+            value
+                .filter(|&value| value >= least)
+                .map_or_else(|| self.type_error(argument.span, message(), format!("write it like `{usage}`")), Ok)
+        };
+        let usual = Sampling::by(sampler);
+        let samples = samples.map_or(Ok(usual.samples), |samples| whole(samples, 1));
+        let seed = seed.map_or(Ok(usual.seed), |seed| whole(seed, 0));
+        Ok(Method::Sampling(Sampling { sampler, samples: samples?, seed: seed? }))
+    }
+}

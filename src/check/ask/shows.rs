@@ -1,0 +1,95 @@
+//! What `explain`, `draw` and `plot` take.
+
+use std::sync::Arc;
+
+use super::items::Star;
+use super::types::Type;
+use crate::check::log::{Checked, each};
+use crate::check::names::Context;
+use crate::check::program::{Probability, Slot, Task, TermKind};
+use crate::check::scope::Let;
+use crate::model::Separation;
+use crate::syntax::ast::{Call, Expression, ExpressionKind, PlotFormulas};
+
+impl Context<'_> {
+    pub(super) fn explanation(&self, expression: &Expression) -> Checked<Task> {
+        if let Some(sides) = self.as_separation(expression) {
+            return sides.map(Task::ExplainSeparation);
+        }
+        match (self.value(expression)?.0.kind, expression.as_call()) {
+            (TermKind::Probability(probability), Some(call)) => {
+                self.none_set(&probability.given, call).map(|()| Task::ExplainProbability(probability))
+            }
+            (TermKind::Parameters(_) | TermKind::JointParameters, _) => Ok(Task::ExplainParameters),
+            _ => {
+                let help = "it takes one of these:\n  explain P(S | +J)\n  explain S _|_ R | L\n  explain parameters()\n  explain reorder J, S, R";
+                self.type_error(expression.span, "`explain` has no working to show for this", help)
+            }
+        }
+    }
+
+    pub(super) fn drawing(&self, expression: &Expression) -> Checked<Task> {
+        if let Some(sides) = self.as_separation(expression) {
+            return sides.map(Task::DrawSeparation);
+        }
+        match expression.as_call().filter(|call| call.function.text == "marginals") {
+            Some(call) => self.marginals(call).map(|(variables, given)| Task::DrawMarginals(variables, given)),
+            None => {
+                let help = "it takes one of these:\n  draw\n  draw S _|_ R | L\n  draw marginals(* | +J)\nFor a distribution, write `plot P(S | +J)`";
+                self.type_error(expression.span, "`draw` cannot show this on the graph", help)
+            }
+        }
+    }
+
+    fn as_separation(&self, expression: &Expression) -> Option<Checked<Separation>> {
+        match &expression.kind {
+            ExpressionKind::Separation(sides) => Some(self.separation(&sides.left, &sides.right, &sides.given)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn plot(&self, expression: &Expression) -> Checked<Task> {
+        match expression.as_call().map(|call| (call.function.text.as_str(), call)) {
+            Some(("P", call)) => self.plotted(call).map(Task::Plot),
+            Some(("cdf", call)) => match self.plotted(call)? {
+                plotted
+                    if plotted.event.is_empty()
+                        && matches!(plotted.over[..], [only] if self.network.variable(only).is_numeric()) =>
+                {
+                    Ok(Task::PlotCumulative(plotted))
+                }
+                _ => self.type_error(
+                    call.span,
+                    "`cdf` takes one real or numeric variable",
+                    "write it like `plot cdf(T | +J)`",
+                ),
+            },
+            _ => {
+                let help = "it takes one of these:\n  plot P(T | +J)\n  plot cdf(T)\n  plot 2^n, n^2 for n in [1, 10]";
+                self.type_error(expression.span, "`plot` cannot show this", help)
+            }
+        }
+    }
+
+    fn plotted(&self, call: &Call) -> Checked<Box<Probability>> {
+        let (before, given) = self.sides_of(call, Star::Discrete, "plot P(T | +J)")?;
+        self.none_set(&given, call)?;
+        let axes = before.bare.iter().chain(&given.bare).map(|bare| self.network.variable(bare.variable).clone());
+        self.small_enough(&axes.collect::<Vec<_>>(), call.span)?;
+        Ok(self.assemble(before, given))
+    }
+
+    /// The running name hides whatever else has that name.
+    pub(super) fn plot_of_formulas(&self, plot: &PlotFormulas) -> Checked<Task> {
+        let (name, slot, range) = (plot.name.text.clone(), Slot(plot.name.span), self.range(&plot.range));
+        let mut scope = self.scope.clone();
+        if scope.ids.contains_key(&name) {
+            Arc::make_mut(&mut scope.ids).remove(&name);
+        }
+        Arc::make_mut(&mut scope.params).shift_remove(&name);
+        Arc::make_mut(&mut scope.lets).insert(name.clone(), Let { slot, of_type: Some(Type::number()), set: None });
+        let inner = Context::new(&scope, self.sources, self.log);
+        let curves = each(plot.formulas.iter().map(|formula| Ok((self.text(formula.span), inner.number(formula)?))));
+        Ok(Task::PlotFormulas { curves: curves?, name, slot, range: range? })
+    }
+}

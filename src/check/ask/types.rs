@@ -1,0 +1,93 @@
+//! What the checker knows of a value before it is worked out.
+
+use std::sync::Arc;
+
+use crate::check::names::Context;
+use crate::check::program::Term;
+use crate::model::{State, Variable, spelling};
+use crate::phrase;
+use crate::source::Span;
+
+pub(in crate::check) type Typed = (Term, Type);
+
+#[derive(Clone, Debug)]
+pub(in crate::check) enum Type {
+    /// A number is a table over no variables.
+    Table(Shape),
+    Boolean,
+    /// With the name of each item, where it has one.
+    Numbers(Vec<Option<String>>),
+    Set,
+    List,
+    Sets,
+    Edges,
+    Independences,
+    Marginals,
+    Distribution,
+    /// With the variables that it fixes to one state.
+    Event(Arc<[Arc<Variable>]>),
+    Assignment(Arc<[Arc<Variable>]>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::check) struct Shape {
+    pub axes: Vec<Arc<Variable>>,
+    pub whole: Option<Whole>,
+    /// Whether whole distributions were added to make it.
+    pub is_sum: bool,
+}
+
+/// A `P(...)` with a bare variable before its bar, which learners write when they mean one of its cells.
+#[derive(Clone, Debug)]
+pub(in crate::check) struct Whole {
+    pub call: Span,
+    pub bare: Span,
+    pub variable: Arc<Variable>,
+}
+
+impl Whole {
+    pub fn advice(&self, context: &Context) -> String {
+        let (text, call, bare) = (context.sources.text(self.call.file), self.call.range(), self.bare.range());
+        let event = spelling::setting(&self.variable, self.variable.states().yes().unwrap_or(State::new(0)));
+        let one = phrase::excerpt(&[&text[call.start..bare.start], &event, &text[bare.end..call.end]].concat());
+        let (whole, name) = (context.text(self.call), &self.variable.name);
+        format!("`{whole}` has a number for every state of `{name}`. For one of them, write `{one}`")
+    }
+}
+
+impl Type {
+    pub fn number() -> Type {
+        Type::Table(Shape::default())
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Type::Table(shape) if shape.axes.is_empty() => "a number",
+            Type::Table(shape) => {
+                return format!("a table over {}", phrase::and_list(shape.axes.iter().map(|axis| &axis.name)));
+            }
+            Type::Boolean => "true or false",
+            Type::Numbers(_) => "a list of numbers",
+            Type::Set => "a set of variables",
+            Type::List => "a list of variables",
+            Type::Sets => "a set of sets",
+            Type::Edges => "a set of edges",
+            Type::Independences => "a list of independences",
+            Type::Marginals => "a list of distributions",
+            Type::Distribution => "the distribution of a real variable",
+            Type::Event(_) => "an event",
+            Type::Assignment(_) => "an assignment",
+        }
+        .into()
+    }
+}
+
+impl Shape {
+    pub fn axis(&self, name: &str) -> Option<&Arc<Variable>> {
+        self.axes.iter().find(|axis| axis.name == name)
+    }
+
+    pub fn includes(&self, other: &Shape) -> bool {
+        other.axes.iter().all(|axis| self.axis(&axis.name).is_some())
+    }
+}

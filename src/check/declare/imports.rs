@@ -1,0 +1,157 @@
+//! `use`: another file's network is checked on its own, once, and then joined to this one.
+
+use std::mem;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::check::log::{Checked, Reported};
+use crate::check::program::Action;
+use crate::check::scope::Origin;
+use crate::check::{Checker, Scope};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::formats::{self, Format};
+use crate::limits;
+use crate::model::{Node, VariableId};
+use crate::source::{Located, Span};
+use crate::syntax::ast::Name;
+use crate::syntax::{self, Dialect};
+
+#[derive(Default)]
+pub(in crate::check) struct Imports {
+    /// The files that are being read, outermost first, each with the `use` that led to it.
+    open: Vec<(Located, Span)>,
+    /// By identity, and by whether the `use` is in a problem, where params are not overridden.
+    finished: FxHashMap<(String, bool), Checked<Scope>>,
+}
+
+impl Imports {
+    pub fn is_reading(&self) -> bool {
+        !self.open.is_empty()
+    }
+}
+
+impl Checker<'_, '_> {
+    pub(in crate::check) fn import(&mut self, path: &Name, span: Span) -> Checked<()> {
+        let imported = self.scope_of(path).and_then(|scope| self.join(scope, span));
+        if imported.is_err() {
+            self.scope.damage_mut().to_all_names = true;
+        }
+        self.push(span, Action::Replace(self.scope.network.clone()));
+        imported
+    }
+
+    fn scope_of(&mut self, path: &Name) -> Checked<Scope> {
+        let Some(format) = Format::of_path(&path.text) else {
+            let error = Diagnostic::error(Code::Io, path.span, format!("`{}` is not named like a network", path.text));
+            return self.log.fail(error.help(format!("its name has to end in {}", Format::extensions())));
+        };
+        let from = self.surroundings.sources.name(path.span.file);
+        let file =
+            self.surroundings.loader.locate(&path.text, Some(from)).or_else(|cause| self.unreadable(path, &cause))?;
+        self.may_open(&file, path.span)?;
+        let key = (file.identity.clone(), self.is_in_problem && format == Format::Bn);
+        if let Some(scope) = self.imports.finished.get(&key) {
+            return scope.clone();
+        }
+        let scope = self.read(format, file, path);
+        self.imports.finished.insert(key, scope.clone());
+        scope
+    }
+
+    fn unreadable<T>(&self, path: &Name, cause: &str) -> Checked<T> {
+        self.log.fail(Diagnostic::error(Code::Io, path.span, format!("cannot read `{}`: {cause}", path.text)))
+    }
+
+    fn may_open(&self, file: &Located, span: Span) -> Checked<()> {
+        let open = &self.imports.open;
+        if open.len() >= limits::NESTING {
+            let message = format!("files use one another more than {} deep", limits::NESTING);
+            return self.log.fail(Diagnostic::error(Code::TooLarge, span, message));
+        }
+        let outermost = self.surroundings.sources.name(open.first().map_or(span, |(_, span)| *span).file);
+        let is_outermost =
+            self.surroundings.loader.locate(outermost, None).is_ok_and(|it| it.identity == file.identity);
+        let start = match open.iter().position(|(open, _)| open.identity == file.identity) {
+            Some(position) => position + 1,
+            None if is_outermost => 0,
+            None => return Ok(()),
+        };
+        let error = Diagnostic::error(Code::Cycle, span, format!("`{}` uses itself", file.name))
+            .label("this closes the cycle")
+            .help("remove this line, or move what the files share into a file of its own");
+        self.log.fail(open[start..].iter().fold(error, |error, (_, span)| error.also(*span, "by way of this")))
+    }
+
+    fn read(&mut self, format: Format, file: Located, path: &Name) -> Checked<Scope> {
+        let text = self.surroundings.loader.read(&file).and_then(|bytes| formats::decode(&file.name, bytes));
+        let id = self.surroundings.sources.add(&file.name, text.or_else(|cause| self.unreadable(path, &cause))?);
+        let (text, mut diagnostics) = (self.surroundings.sources.text(id), Vec::new());
+        if format != Format::Bn {
+            let network = formats::read(format, id, text, &mut diagnostics);
+            self.log.extend(diagnostics);
+            return network.map(|network| Scope::imported(network, path.span)).ok_or(Reported);
+        }
+        let statements = syntax::parse(id, text, Dialect::Script, &mut diagnostics);
+        self.log.extend(diagnostics);
+        self.imports.open.push((file, path.span));
+        let outer = (mem::take(&mut self.scope), mem::take(&mut self.steps), mem::take(&mut self.is_entry));
+        self.statements(&statements);
+        let scope = mem::take(&mut self.scope);
+        (self.scope, self.steps, self.is_entry) = outer;
+        self.imports.open.pop();
+        if scope.damage.to_network { Err(Reported) } else { Ok(scope) }
+    }
+
+    /// Whatever the two scopes share has to be the very same, as it is when both used a third file.
+    fn join(&mut self, other: Scope, span: Span) -> Checked<()> {
+        let mut added = (self.scope.network.len()..).map(VariableId::new);
+        let place = |id| self.scope.ids.get(other.network.name(id)).copied().or_else(|| added.next());
+        let new_ids = other.network.ids().map(place).collect_vec();
+        let new_id = |id: VariableId| new_ids[id.index()];
+        self.nothing_clashes(&other, &new_id, span)?;
+        let params = other.params.iter().map(|(name, param)| (name.clone(), param.clone()));
+        Arc::make_mut(&mut self.scope.params).extend(params);
+        if self.scope.network.is_empty() {
+            (self.scope.network, self.scope.ids, self.scope.origins) = (other.network, other.ids, other.origins);
+            return Ok(());
+        }
+        self.edit_nodes(|checker, nodes| {
+            for (node, origin) in other.network.nodes().iter().zip(other.origins.iter()) {
+                if !checker.scope.ids.contains_key(&node.variable.name) {
+                    Arc::make_mut(&mut checker.scope.ids)
+                        .insert(node.variable.name.clone(), VariableId::new(nodes.len()));
+                    Arc::make_mut(&mut checker.scope.origins).push(Origin::renumber(origin, &new_id));
+                    nodes.push(node.renumber(&new_id));
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn nothing_clashes(
+        &self,
+        other: &Scope,
+        new_id: &impl Fn(VariableId) -> Option<VariableId>,
+        span: Span,
+    ) -> Checked<()> {
+        let is_shared = |node: &Node| {
+            let own = self.scope.ids.get(&node.variable.name).map(|id| &self.scope.network.nodes()[id.index()]);
+            own.is_some_and(|own| Arc::ptr_eq(&own.variable, &node.variable) && *own == node.renumber(new_id))
+        };
+        let variables = other.network.nodes().iter().filter(|node| !is_shared(node)).map(|node| &node.variable.name);
+        let params = other.params.iter().filter(|(name, param)| {
+            !self.scope.params.get(*name).is_some_and(|own| Arc::ptr_eq(&own.syntax, &param.syntax))
+        });
+        let mut names = variables.chain(params.map(|(name, _)| name));
+        let Some((name, meaning)) = names.find_map(|name| Some((name, self.scope.meaning(name)?))) else {
+            return Ok(());
+        };
+        let (kind, first) = self.scope.describe(meaning);
+        let error =
+            Diagnostic::error(Code::Duplicate, span, format!("this file declares `{name}`, which is already {kind}"));
+        let help = "to work with two networks that share a name, use each inside a `problem` of its own";
+        self.log.fail(error.label("declared again in here").also(first, "first declared here").help(help))
+    }
+}

@@ -1,0 +1,121 @@
+//! Declarations. Order inside a group is free, so a group is taken a kind at a time: variables, params, edges, tables.
+
+mod edges;
+mod imports;
+mod params;
+mod reshape;
+mod variables;
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::sync::Arc;
+
+pub(super) use imports::Imports;
+
+use super::Checker;
+use super::log::{Checked, Reported};
+use super::names::nearest_name;
+use super::program::Action;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Network, Node, VariableId};
+use crate::source::Span;
+use crate::syntax::ast::{Broken, Meant, Name, Statement, StatementKind};
+
+/// What a group has done so far.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub variables: BTreeSet<VariableId>,
+    /// Variables whose table no longer fits, with the reason's place.
+    pub dropped: Vec<(VariableId, Span)>,
+    /// Variables that were declared again, or are children of one. Their tables may still fit.
+    pub in_doubt: Vec<VariableId>,
+    /// Params that have a new value.
+    pub params: Vec<String>,
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn group(&mut self, statements: &[&Statement]) -> Checked<()> {
+        let mut changes = Changes::default();
+        let mut is_whole = true;
+        for statement in statements {
+            if let StatementKind::Broken(broken) = &statement.kind {
+                is_whole &= self.allow_for(broken);
+            }
+        }
+        self.variables(statements, &mut changes);
+        self.params(statements, &mut changes);
+        is_whole &= self.edges(statements, &mut changes).is_ok();
+        is_whole &= self.tables(statements, &mut changes).is_ok();
+        self.publish(changes, statements[0].span);
+        if is_whole { Ok(()) } else { Err(Reported) }
+    }
+
+    /// Notes what a statement with a syntax error might have declared, and tells whether the network is unharmed.
+    fn allow_for(&mut self, broken: &Broken) -> bool {
+        let names = broken.names.iter().map(|name| name.text.clone());
+        let damage = self.scope.damage_mut();
+        match broken.meant {
+            Meant::Network => damage.to_all_names = true,
+            Meant::Edges => damage.to_edges.extend(names),
+            Meant::Table => {}
+            Meant::Var | Meant::Param | Meant::Let | Meant::Answer | Meant::Other => damage.to_names.extend(names),
+        }
+        broken.meant == Meant::Other
+    }
+
+    /// Adds the steps that take a run to the network as it now is.
+    fn publish(&mut self, changes: Changes, span: Span) {
+        let network = self.scope.network.clone();
+        for (variable, cause) in changes.dropped {
+            if network.local(variable).is_none() {
+                self.push(cause, Action::DropTable(network.variable(variable).clone()));
+                if self.is_entry {
+                    let message = format!("the table of `{}` no longer fits, and is dropped", network.name(variable));
+                    let help = format!("give it a new one:\n{}", super::advice::blank_table(&network, variable));
+                    self.log.report(Diagnostic::warning(Code::DroppedTable, cause, message).help(help));
+                }
+            }
+        }
+        if changes.variables.len() == network.len() {
+            self.push(span, Action::Replace(network));
+        } else if !changes.variables.is_empty() {
+            let nodes = changes.variables.into_iter().map(|id| (id, network.nodes()[id.index()].clone()));
+            self.push(span, Action::Update(nodes.collect()));
+        }
+    }
+
+    /// Changes the nodes in a way that leaves no cycle.
+    fn edit_nodes<T>(&mut self, edit: impl FnOnce(&mut Self, &mut Vec<Node>) -> T) -> T {
+        let mut nodes = Arc::unwrap_or_clone(mem::take(&mut self.scope.network)).into_nodes();
+        let result = edit(self, &mut nodes);
+        self.scope.network = Arc::new(Network::new(nodes).expect("the edit leaves no cycle"));
+        result
+    }
+
+    fn drop_table(&mut self, nodes: &mut [Node], variable: VariableId, cause: Span, changes: &mut Changes) {
+        changes.variables.insert(variable);
+        if nodes[variable.index()].local.take().is_some() {
+            changes.dropped.push((variable, cause));
+        }
+        self.scope.origin_mut(variable).table = None;
+    }
+
+    /// A variable that a declaration names. One that was never declared is reported once, but a misspelling each time.
+    pub(super) fn declared_variable(&mut self, name: &Name) -> Checked<VariableId> {
+        let found = self.context().variable(&name.text, name.span);
+        if found.is_err() && !self.log.is_full() && nearest_name(&self.scope, &name.text).is_none() {
+            self.scope.damage_mut().to_names.insert(name.text.clone());
+        }
+        found
+    }
+
+    /// Reports a name that is already something else's.
+    pub(super) fn name_is_free(&self, name: &Name) -> Checked<()> {
+        let Some(meaning) = self.scope.meaning(&name.text) else { return Ok(()) };
+        let (kind, first) = self.scope.describe(meaning);
+        let error = Diagnostic::error(Code::Duplicate, name.span, format!("`{}` is already {kind}", name.text));
+        self.log.fail(
+            error.label("declared again").also(first, "first declared here").help("give one of them another name"),
+        )
+    }
+}

@@ -1,0 +1,114 @@
+//! `param`. One may be defined by others, so they are worked out in the order of their dependencies.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Changes;
+use crate::check::log::Checked;
+use crate::check::{Checker, Param};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Number, dependencies_first, spelling};
+use crate::syntax::ast::{self, Expression, ExpressionKind, Statement, StatementKind};
+
+impl Checker<'_, '_> {
+    pub(super) fn params(&mut self, statements: &[&Statement], changes: &mut Changes) {
+        let known = self.scope.params.len();
+        let mut given = FxHashMap::default();
+        for statement in statements {
+            let StatementKind::Param(syntax) = &statement.kind else { continue };
+            let name = &syntax.name;
+            if let Some(first) = given.insert(&name.text, name.span) {
+                let error =
+                    Diagnostic::error(Code::Duplicate, name.span, format!("the param `{}` is given twice", name.text));
+                let help = "remove one. To try another value, give it after a question or inside a `problem`";
+                self.log.report(error.label("given again").also(first, "first given here").help(help));
+            } else if let Some(param) = Arc::make_mut(&mut self.scope.params).get_mut(&name.text) {
+                (param.syntax, param.is_in_problem) = (syntax.clone(), self.is_in_problem);
+            } else if self.name_is_free(name).is_ok() {
+                let (syntax, is_in_problem) = (syntax.clone(), self.is_in_problem);
+                let param = Param { syntax, value: Number::Undefined, range: None, fixed_by: None, is_in_problem };
+                Arc::make_mut(&mut self.scope.params).insert(name.text.clone(), param);
+            }
+        }
+        // If one is replaced, any of the earlier ones may depend on it.
+        let first_stale = if given.len() > self.scope.params.len() - known { 0 } else { known };
+        for index in self.in_working_order(first_stale) {
+            self.work_out(index, index < known, changes);
+        }
+    }
+
+    /// The params from some index on, each after those that it mentions. After a cycle, none has a value.
+    fn in_working_order(&mut self, first: usize) -> Vec<usize> {
+        let params = self.scope.params.clone();
+        let index_of = |name: &str| params.get_index_of(name)?.checked_sub(first);
+        let needs = |param: &Param| names_in(&param.syntax).into_iter().filter_map(index_of).collect_vec();
+        let needs = params[first..].values().map(needs).collect_vec();
+        let cycle = match dependencies_first(needs.len(), |index| needs[index].iter().copied()) {
+            Ok(order) => return order.into_iter().map(|index| first + index).collect(),
+            Err(cycle) => {
+                cycle.into_iter().map(|index| &params[first + index].syntax).sorted_by_key(|syntax| syntax.span)
+            }
+        };
+        let cycle = cycle.collect_vec();
+        if let Some((last, others)) = cycle.split_last() {
+            let message = format!("the param `{}` is defined in terms of itself", last.name.text);
+            let error = Diagnostic::error(Code::Cycle, last.span, message)
+                .help("give it a number, or a formula of other params");
+            self.log.report(others.iter().take(8).fold(error, |error, other| error.also(other.span, "by way of this")));
+        }
+        Arc::make_mut(&mut self.scope.params)[first..].values_mut().for_each(|param| param.value = Number::Undefined);
+        Vec::new()
+    }
+
+    fn work_out(&mut self, index: usize, is_old: bool, changes: &mut Changes) {
+        let old = self.scope.params[index].clone();
+        let (value, range) = self.value_and_range(&old).unwrap_or((Number::Undefined, None));
+        if is_old && value != old.value {
+            let name = &old.syntax.name;
+            changes.params.push(name.text.clone());
+            if let Some(reorder) = old.fixed_by {
+                let message = format!("the param `{}` can no longer be replaced", name.text);
+                let error =
+                    Diagnostic::error(Code::Duplicate, name.span, message).help("replace it above the `reorder`");
+                self.log.report(error.also(reorder, "its value was worked into new tables here"));
+            }
+        }
+        Arc::make_mut(&mut self.scope.params)[index] = Param { value, range, ..old };
+    }
+
+    /// A param that is given again without a range keeps the one it had.
+    fn value_and_range(&self, param: &Param) -> Checked<(Number, Option<[Number; 2]>)> {
+        let (context, syntax) = (self.context(), &param.syntax);
+        let written = context.constant(&syntax.value, "a param");
+        let range = syntax.range.as_ref().map(|ends| context.range(ends)).transpose()?.or_else(|| param.range.clone());
+        let set = self.surroundings.overrides.get(&syntax.name.text).filter(|_| !param.is_in_problem);
+        let value = set.cloned().unwrap_or(written?);
+        if let Some([low, high]) = range.as_ref().filter(|[low, high]| value.is_less(low) || high.is_less(&value)) {
+            let [value, low, high] = [&value, low, high].map(spelling::brief);
+            let verb = if set.is_some() { "is set to" } else { "is" };
+            let message = format!("`{}` {verb} {value}, outside its range [{low}, {high}]", syntax.name.text);
+            let error = Diagnostic::error(Code::OutOfRange, syntax.value.span, message);
+            return self.log.fail(error.help(format!("choose a value from {low} to {high}, or widen the range")));
+        }
+        Ok((value, range))
+    }
+}
+
+/// The names that a param's value and range mention.
+pub(super) fn names_in(param: &ast::Param) -> Vec<&str> {
+    let mut pending: Vec<&Expression> = param.range.iter().flatten().chain([&param.value]).collect();
+    let mut names = Vec::new();
+    while let Some(expression) = pending.pop() {
+        match &expression.kind {
+            ExpressionKind::Plus(inner) | ExpressionKind::Minus(inner) => pending.push(inner),
+            ExpressionKind::Arithmetic(first, rest) => {
+                pending.extend(rest.iter().map(|(_, next)| next).chain([&**first]))
+            }
+            ExpressionKind::Call(call) => pending.extend(&call.arguments),
+            _ => names.extend(expression.as_name()),
+        }
+    }
+    names
+}

@@ -1,0 +1,132 @@
+//! `remove` and `reorder`.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::Changes;
+use super::params::names_in;
+use crate::check::log::{Checked, Reported};
+use crate::check::names::Context;
+use crate::check::program::Action;
+use crate::check::scope::{Origin, ids_by_name};
+use crate::check::{Checker, advice};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::reorder::reorder;
+use crate::model::{VariableId, spelling};
+use crate::phrase;
+use crate::source::Span;
+use crate::syntax::ast::{Edge, Name};
+
+impl Checker<'_, '_> {
+    pub(in crate::check) fn remove_edges(&mut self, edges: &[Edge], span: Span) -> Checked<()> {
+        let mut arrows = Vec::new();
+        let result = self.arrows(edges, &mut arrows);
+        let network = &self.scope.network;
+        let exists = |parent, child| network.children(parent).binary_search(&child).is_ok();
+        for arrow in arrows.iter().filter(|arrow| !exists(arrow.parent, arrow.child)) {
+            let [parent, child] = [arrow.parent, arrow.child].map(|id| spelling::name(network.name(id)));
+            if self.scope.damage.to_edges.contains(network.name(arrow.child)) {
+                return Err(Reported);
+            }
+            let help = match exists(arrow.child, arrow.parent) {
+                true => format!("it points the other way: `remove {child} -> {parent}`"),
+                false => "`query edges()` lists the edges".into(),
+            };
+            let message = format!("there is no edge `{parent} -> {child}` to remove");
+            return self.log.fail(Diagnostic::error(Code::UnknownName, arrow.span, message).help(help));
+        }
+        let mut changes = Changes::default();
+        self.edit_nodes(|checker, nodes| {
+            for arrow in arrows {
+                nodes[arrow.child.index()].parents.retain(|&parent| parent != arrow.parent);
+                checker.scope.origin_mut(arrow.child).edges.remove(&arrow.parent);
+                checker.drop_table(nodes, arrow.child, arrow.span, &mut changes);
+            }
+        });
+        self.publish(changes, span);
+        result
+    }
+
+    pub(in crate::check) fn remove_variables(&mut self, names: &[Name], span: Span) -> Checked<()> {
+        let removed: FxHashSet<_> = self.context().distinct_variables(names)?.into_iter().collect();
+        let mut new_ids = vec![None; self.scope.network.len()];
+        for (index, id) in self.scope.network.ids().filter(|id| !removed.contains(id)).enumerate() {
+            new_ids[id.index()] = Some(VariableId::new(index));
+        }
+        let new_id = |id: VariableId| new_ids[id.index()];
+        let mut changes = Changes::default();
+        self.edit_nodes(|checker, nodes| {
+            let old = std::mem::take(nodes).into_iter().zip(checker.scope.origins.iter());
+            let kept = old.zip(&new_ids).filter(|(_, id)| id.is_some()).map(|(pair, _)| pair);
+            let mut origins = Vec::new();
+            for (node, origin) in kept {
+                let (id, renumbered) = (VariableId::new(nodes.len()), node.renumber(&new_id));
+                let table = origin.table.clone().filter(|_| renumbered.local.is_some());
+                if node.local.is_some() && renumbered.local.is_none() {
+                    changes.dropped.push((id, span));
+                }
+                origins.push(Origin { table, ..origin.renumber(&new_id) });
+                changes.variables.insert(id);
+                nodes.push(renumbered);
+            }
+            checker.scope.origins = Arc::new(origins);
+            checker.scope.ids = Arc::new(ids_by_name(nodes));
+        });
+        self.publish(changes, span);
+        Ok(())
+    }
+
+    pub(in crate::check) fn reorder(&mut self, names: &[Name], span: Span) -> Checked<()> {
+        let network = self.scope.network.clone();
+        let reordered = self.context().ordering(names, span).and_then(|order| match self.scope.damage.to_network {
+            true => Err(Reported),
+            false => reorder(self.surroundings.solver, &network, &order)
+                .map_err(|failure| self.log.report(advice::failure(failure, &network, span))),
+        });
+        let Ok(reordered) = reordered else {
+            self.scope.damage_mut().to_edges.extend(network.ids().map(|id| network.name(id).to_owned()));
+            return Err(Reported);
+        };
+        self.fix_params(span);
+        for origin in Arc::make_mut(&mut self.scope.origins) {
+            *origin = Origin { ordered_by: Some(span), ..Origin::at(origin.declared) };
+        }
+        self.scope.network = Arc::new(reordered);
+        self.push(span, Action::Replace(self.scope.network.clone()));
+        Ok(())
+    }
+
+    /// Marks the params that the tables depend on, directly or not.
+    fn fix_params(&mut self, reorder: Span) {
+        let tables = self.scope.origins.iter().filter_map(|origin| origin.table.as_ref());
+        let mut pending = tables.flat_map(|table| table.params.iter().cloned()).collect_vec();
+        let params = Arc::make_mut(&mut self.scope.params);
+        while let Some(name) = pending.pop() {
+            if let Some(param) = params.get_mut(&name).filter(|param| param.fixed_by.is_none()) {
+                param.fixed_by = Some(reorder);
+                pending.extend(names_in(&param.syntax).into_iter().map(str::to_owned));
+            }
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Every variable, once.
+    pub(in crate::check) fn ordering(&self, names: &[Name], span: Span) -> Checked<Vec<VariableId>> {
+        let order = self.distinct_variables(names)?;
+        let listed: FxHashSet<_> = order.iter().collect();
+        let missing = self.network.ids().filter(|id| !listed.contains(id)).collect_vec();
+        if missing.is_empty() {
+            return Ok(order);
+        }
+        let left_out = phrase::and_list(missing.iter().map(|&id| format!("`{}`", self.network.name(id))));
+        let whole = phrase::excerpt(&spelling::names(self.network, &[order, missing].concat()));
+        self.type_error(
+            span,
+            format!("this order leaves out {left_out}"),
+            format!("list every variable: `reorder {whole}`"),
+        )
+    }
+}

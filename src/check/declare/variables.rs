@@ -1,0 +1,139 @@
+//! `var`.
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use super::Changes;
+use crate::check::Checker;
+use crate::check::log::Checked;
+use crate::check::scope::Origin;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::model::{Domain, Node, Number, States, Variable, VariableId, spelling};
+use crate::phrase;
+use crate::source::Span;
+use crate::syntax::ast::{self, Expression, Name, StateItem, Statement, StatementKind};
+
+impl Checker<'_, '_> {
+    pub(super) fn variables(&mut self, statements: &[&Statement], changes: &mut Changes) {
+        let mut declarations = statements.iter().filter_map(|statement| match &statement.kind {
+            StatementKind::Var(declaration) => Some(declaration),
+            _ => None,
+        });
+        let Some(first) = declarations.next() else { return };
+        self.edit_nodes(|checker, nodes| {
+            for declaration in std::iter::once(first).chain(declarations) {
+                let Ok(domain) = checker.domain(&declaration.domain) else {
+                    checker.scope.damage_mut().to_names.extend(declaration.names.iter().map(|name| name.text.clone()));
+                    continue;
+                };
+                for name in &declaration.names {
+                    let (label, domain) = (declaration.label.clone(), domain.clone());
+                    checker.declare(Variable { name: name.text.clone(), label, domain }, name, nodes, changes);
+                }
+            }
+        });
+    }
+
+    fn declare(&mut self, variable: Variable, name: &Name, nodes: &mut Vec<Node>, changes: &mut Changes) {
+        let earlier = self.scope.ids.get(&name.text).copied();
+        if let Some(id) = earlier.filter(|id| self.is_entry && !changes.variables.contains(id)) {
+            return self.declare_again(id, variable, name.span, nodes, changes);
+        }
+        if self.name_is_free(name).is_ok() {
+            let id = VariableId::new(nodes.len());
+            nodes.push(Node { variable: Arc::new(variable), parents: Vec::new(), local: None });
+            Arc::make_mut(&mut self.scope.ids).insert(name.text.clone(), id);
+            Arc::make_mut(&mut self.scope.origins).push(Origin::at(name.span));
+            changes.variables.insert(id);
+        }
+    }
+
+    fn declare_again(
+        &mut self,
+        id: VariableId,
+        variable: Variable,
+        span: Span,
+        nodes: &mut [Node],
+        changes: &mut Changes,
+    ) {
+        let old = &nodes[id.index()].variable;
+        let is_same = old.domain == variable.domain && old.states().is_implicit() == variable.states().is_implicit();
+        let label = variable.label.or_else(|| old.label.clone());
+        nodes[id.index()].variable = Arc::new(Variable { label, ..variable });
+        self.scope.origin_mut(id).declared = span;
+        changes.variables.insert(id);
+        for (index, node) in nodes.iter_mut().enumerate() {
+            let affected = VariableId::new(index);
+            if !is_same && (affected == id || node.parents.contains(&id)) && node.local.take().is_some() {
+                changes.dropped.push((affected, span));
+                changes.in_doubt.push(affected);
+            }
+        }
+    }
+
+    fn domain(&self, domain: &ast::Domain) -> Checked<Domain> {
+        static YES_NO: LazyLock<Arc<States>> = LazyLock::new(|| Arc::new(States::implicit()));
+        match domain {
+            ast::Domain::YesNo => Ok(Domain::Discrete(YES_NO.clone())),
+            ast::Domain::Real => Ok(Domain::Real),
+            ast::Domain::States(items) => {
+                let mut names = Vec::new();
+                for item in items {
+                    match item {
+                        StateItem::One(name) => names.push(name.clone()),
+                        StateItem::Range(first, last) => names.extend(self.range(first, last)?),
+                    }
+                    self.few_enough(names.len(), names[names.len() - 1].span)?;
+                }
+                self.distinct_states(&names)?;
+                Ok(Domain::Discrete(Arc::new(States::new(names.into_iter().map(|name| name.text)))))
+            }
+        }
+    }
+
+    fn range(&self, first: &Expression, last: &Expression) -> Checked<impl Iterator<Item = Name> + use<>> {
+        let span = first.span.to(last.span);
+        let [low, high] = [first, last].map(|end| end.as_literal().map_or(Number::Undefined, |literal| literal.value));
+        self.few_enough((&high - &low).to_f64() as usize, span)?;
+        let error = |message| Diagnostic::error(Code::Type, span, message);
+        let (Some(low), Some(high)) = (low.as_integer(), high.as_integer()) else {
+            let help = "list other numbers one by one, as in `{ 0.5, 1, 1.5 }`";
+            return self.log.fail(error("a range of states needs whole numbers at both ends").help(help));
+        };
+        if low > high {
+            return self.log.fail(error("this range is empty").help(format!("write `{high}..{low}`")));
+        }
+        self.log.reserve((high - low) as usize * 128, span, "these states")?;
+        Ok((low..=high).map(move |value| Name { text: value.to_string(), span }))
+    }
+
+    fn few_enough(&self, count: usize, span: Span) -> Checked<()> {
+        if count <= limits::STATES {
+            return Ok(());
+        }
+        let message = format!("a variable can have at most {}", phrase::count(limits::STATES, "state"));
+        let help = "use fewer states, or a real variable: `var X: real`";
+        self.log.fail(Diagnostic::error(Code::TooLarge, span, message).label("too many states").help(help))
+    }
+
+    /// `1` and `1.0` are one state.
+    fn distinct_states(&self, names: &[Name]) -> Checked<()> {
+        let mut seen = FxHashMap::default();
+        for name in names {
+            let key =
+                Number::from_decimal(&name.text).map_or_else(|| name.text.clone(), |value| spelling::number(&value));
+            // Strings such as "01" and "1" are labels, and differ.
+            let is_string = self.surroundings.sources.snippet(name.span).starts_with('"');
+            if let Some(first) = seen.insert(if is_string { name.text.clone() } else { key }, name.span) {
+                let error =
+                    Diagnostic::error(Code::Duplicate, name.span, format!("the state `{}` is listed twice", name.text));
+                return self
+                    .log
+                    .fail(error.label("listed again").also(first, "first listed here").help("remove one of the two"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Looking up names and states, and what to say when they are not there.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::log::{Checked, Log, Reported, each};
+use super::scope::{Meaning, Scope};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Network, State, Variable, VariableId, spelling};
+use crate::phrase;
+use crate::source::{Sources, Span};
+use crate::syntax::ast::{Expression, ExpressionKind, Name};
+
+/// A view of the scope, in which expressions are checked.
+pub(super) struct Context<'a> {
+    pub scope: &'a Scope,
+    pub network: &'a Network,
+    pub sources: &'a Sources,
+    pub log: &'a Log<'a>,
+    /// The params that have been read, so that a table knows what it depends on.
+    pub params_read: RefCell<FxHashSet<String>>,
+    /// How many parts of events have been made. A chained comparison repeats its middle.
+    pub event_parts: Cell<usize>,
+    /// Whether `within` stands in for the tolerance of `~=`.
+    pub has_tolerance: bool,
+}
+
+/// Where a name stands, which decides what to suggest for it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Variable,
+    Event,
+    Number,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(scope: &'a Scope, sources: &'a Sources, log: &'a Log<'a>) -> Context<'a> {
+        let (params_read, event_parts) = Default::default();
+        Context { scope, network: &scope.network, sources, log, params_read, event_parts, has_tolerance: false }
+    }
+
+    pub fn resolve(&self, name: &str, span: Span, place: Place) -> Checked<Meaning<'a>> {
+        self.scope.meaning(name).ok_or_else(|| self.unknown_name(name, span, place))
+    }
+
+    pub fn variable(&self, name: &str, span: Span) -> Checked<VariableId> {
+        match self.resolve(name, span, Place::Variable)? {
+            Meaning::Variable(id) => Ok(id),
+            other => {
+                let (kind, declared) = self.scope.describe(other);
+                let error = Diagnostic::error(Code::Type, span, format!("`{name}` is {kind}, not a variable"));
+                self.log.fail(error.label("a variable belongs here").also(declared, "declared here"))
+            }
+        }
+    }
+
+    /// Variables that are each named once.
+    pub fn distinct_variables(&self, names: &[Name]) -> Checked<Vec<VariableId>> {
+        let ids = each(names.iter().map(|name| self.variable(&name.text, name.span)))?;
+        self.each_once(ids.iter().copied().zip(names.iter().map(|name| name.span)))?;
+        Ok(ids)
+    }
+
+    pub fn each_once(&self, listed: impl Iterator<Item = (VariableId, Span)>) -> Checked<()> {
+        let sorted = listed.sorted_unstable();
+        let Some(((id, first), (_, second))) = sorted.tuple_windows().find(|(one, next)| one.0 == next.0) else {
+            return Ok(());
+        };
+        let error = Diagnostic::error(Code::Duplicate, second, format!("`{}` is listed twice", self.network.name(id)));
+        self.log.fail(error.label("listed again").also(first, "first listed here").help("remove one of the two"))
+    }
+
+    /// The variable that an expression consists of.
+    pub fn as_variable(&self, expression: &Expression) -> Option<VariableId> {
+        self.scope.ids.get(expression.as_name()?).copied()
+    }
+
+    /// The text of an expression that could be a state.
+    pub fn state_text<'e>(&self, expression: &'e Expression) -> Option<Cow<'e, str>> {
+        match &expression.kind {
+            ExpressionKind::Name(text) | ExpressionKind::QuotedName(text) | ExpressionKind::String(text) => {
+                Some(text.into())
+            }
+            ExpressionKind::Boolean(truth) => Some(truth.to_string().into()),
+            _ => expression.as_literal().map(|_| self.sources.snippet(expression.span).replace('−', "-").into()),
+        }
+    }
+
+    pub fn find_state(&self, variable: &Variable, expression: &Expression) -> Option<State> {
+        let states = variable.states();
+        states.find(&self.state_text(expression)?).or_else(|| states.with_value(&expression.as_literal()?.value))
+    }
+
+    pub fn state(&self, variable: &Variable, expression: &Expression) -> Checked<State> {
+        self.find_state(variable, expression).ok_or_else(|| {
+            let text = self.state_text(expression).unwrap_or_else(|| self.text(expression.span).into());
+            self.log.report(self.unknown_state(variable, &text, expression.span))
+        })
+    }
+
+    pub fn unknown_state(&self, variable: &Variable, text: &str, span: Span) -> Diagnostic {
+        let (name, states) = (&variable.name, variable.states());
+        let all = format!("the states of `{name}` are {}", phrase::and_list(states.names().map(spelling::state)));
+        let is_worth_searching = !self.log.is_full() && states.values().is_none_or(|_| states.yes().is_some());
+        let help = match is_worth_searching.then(|| phrase::nearest(text, states.names())).flatten() {
+            Some(near) => format!("did you mean `{}`? {all}", spelling::state(near)),
+            None => all,
+        };
+        let message = format!("`{}` is not a state of `{name}`", phrase::excerpt(text));
+        Diagnostic::error(Code::UnknownState, span, message).label("unknown state").help(help)
+    }
+
+    /// A span's text, short enough for a message.
+    pub fn text(&self, span: Span) -> String {
+        phrase::excerpt(self.sources.snippet(span))
+    }
+
+    pub fn type_error<T>(&self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Checked<T> {
+        self.log.fail(Diagnostic::error(Code::Type, span, message).help(help))
+    }
+
+    fn unknown_name(&self, name: &str, span: Span, place: Place) -> Reported {
+        if self.scope.damage.to_all_names || self.scope.damage.to_names.contains(name) {
+            return Reported;
+        }
+        let noun = if place == Place::Number { "nothing" } else { "no variable" };
+        let error = Diagnostic::error(Code::UnknownName, span, format!("there is {noun} named `{name}`"));
+        let help = (!self.log.is_full()).then(|| self.advice_on_name(name, place));
+        self.log.report(error.label("not declared").maybe_help(help))
+    }
+
+    fn advice_on_name(&self, name: &str, place: Place) -> String {
+        let variables = || self.network.nodes().iter().map(|node| &*node.variable);
+        // Textbooks write P(j) for the event that J is true.
+        let as_event =
+            variables().find(|variable| variable.name.to_lowercase() == name && variable.states().yes().is_some());
+        let owner = variables().find_map(|variable| Some((variable, variable.states().named(name)?)));
+        match (place, as_event, owner, nearest_name(self.scope, name)) {
+            (Place::Event, Some(variable), ..) => {
+                let name = spelling::name(&variable.name);
+                format!("write `+{name}` for the event that {name} is yes, or `{name}` for its whole distribution")
+            }
+            (Place::Event, _, Some((variable, state)), _) => {
+                format!("that is a state of `{}`: write `{}`", variable.name, spelling::setting(variable, state))
+            }
+            (.., Some(near)) => format!("did you mean `{}`?", spelling::name(near)),
+            (Place::Number, ..) => format!("declare it above this line, as in `param {} = 0.5`", spelling::name(name)),
+            _ => format!("declare it above this line: `var {}`", spelling::name(name)),
+        }
+    }
+}
+
+pub(super) fn nearest_name<'a>(scope: &'a Scope, name: &str) -> Option<&'a str> {
+    let variables = scope.network.ids().map(|id| scope.network.name(id));
+    phrase::nearest(name, variables.chain(scope.params.keys().chain(scope.lets.keys()).map(String::as_str)))
+}

@@ -1,0 +1,152 @@
+//! Everything that has been declared at some point of a script.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::ask::Type;
+use super::program::Slot;
+use crate::model::{Network, Node, Number, Value, VariableId};
+use crate::source::Span;
+use crate::syntax::ast;
+
+/// Each part is shared until it changes, so that a problem, or an entry of the REPL, can start from a copy.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub(super) network: Arc<Network>,
+    pub(super) ids: Arc<FxHashMap<String, VariableId>>,
+    /// One for each variable.
+    pub(super) origins: Arc<Vec<Origin>>,
+    pub(super) params: Arc<IndexMap<String, Param, FxBuildHasher>>,
+    pub(super) lets: Arc<IndexMap<String, Let, FxBuildHasher>>,
+    pub(super) damage: Arc<Damage>,
+}
+
+/// Where the parts of a variable were written.
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub declared: Span,
+    pub edges: FxHashMap<VariableId, Span>,
+    pub table: Option<Arc<WrittenTable>>,
+    /// The `joint` or `reorder` that chose its parents.
+    pub ordered_by: Option<Span>,
+}
+
+impl Origin {
+    pub fn at(declared: Span) -> Origin {
+        Origin { declared, edges: FxHashMap::default(), table: None, ordered_by: None }
+    }
+
+    pub fn renumber(&self, new_id: &impl Fn(VariableId) -> Option<VariableId>) -> Origin {
+        let edges = self.edges.iter().filter_map(|(&parent, &span)| Some((new_id(parent)?, span))).collect();
+        Origin { edges, table: self.table.clone(), ..*self }
+    }
+
+    /// An edge that was imported has no place of its own.
+    pub fn edge_from(&self, parent: VariableId) -> Span {
+        self.edges.get(&parent).copied().or(self.ordered_by).unwrap_or(self.declared)
+    }
+}
+
+/// Kept so that the table can be made again when a param is replaced.
+pub(super) struct WrittenTable {
+    pub statement: ast::Statement,
+    pub params: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Param {
+    pub syntax: Arc<ast::Param>,
+    /// Undefined if its declaration has a mistake.
+    pub value: Number,
+    pub range: Option<[Number; 2]>,
+    /// The `reorder` that worked it into new tables.
+    pub(super) fixed_by: Option<Span>,
+    pub(super) is_in_problem: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Let {
+    pub slot: Slot,
+    /// Absent if its expression has a mistake.
+    pub of_type: Option<Type>,
+    /// Sets are known while checking, because they decide which variables a question is about.
+    pub set: Option<Value>,
+}
+
+/// What the mistakes so far have left in doubt. Nothing more is said about it.
+#[derive(Clone, Default)]
+pub(super) struct Damage {
+    /// Some declaration has a mistake, so the network is not the one that was meant.
+    pub to_network: bool,
+    /// A `use` failed, so any name might have been declared.
+    pub to_all_names: bool,
+    pub to_names: FxHashSet<String>,
+    /// Variables that may lack an edge.
+    pub to_edges: FxHashSet<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Meaning<'a> {
+    Variable(VariableId),
+    Param(&'a Param),
+    Let(&'a Let),
+}
+
+impl Scope {
+    pub fn network(&self) -> &Arc<Network> {
+        &self.network
+    }
+
+    /// In declared order.
+    pub fn params(&self) -> impl Iterator<Item = &Param> {
+        self.params.values()
+    }
+
+    /// The names given by `let` and `ask`.
+    pub fn lets(&self) -> impl Iterator<Item = &str> {
+        self.lets.keys().map(String::as_str)
+    }
+
+    /// The `cpt` or `joint` statement that a variable's table came from, unless it was imported or derived.
+    pub fn written_table(&self, variable: VariableId) -> Option<&ast::Statement> {
+        Some(&self.origins[variable.index()].table.as_ref()?.statement)
+    }
+
+    /// The scope of a network that has no text of its own.
+    pub(super) fn imported(network: Network, place: Span) -> Scope {
+        Scope {
+            ids: Arc::new(ids_by_name(network.nodes())),
+            origins: Arc::new(vec![Origin::at(place); network.len()]),
+            network: Arc::new(network),
+            ..Scope::default()
+        }
+    }
+
+    pub(super) fn meaning(&self, name: &str) -> Option<Meaning<'_>> {
+        let variable = self.ids.get(name).copied().map(Meaning::Variable);
+        variable.or_else(|| self.params.get(name).map(Meaning::Param)).or_else(|| self.lets.get(name).map(Meaning::Let))
+    }
+
+    /// What kind of thing it is, and where it got its name.
+    pub(super) fn describe(&self, meaning: Meaning) -> (&'static str, Span) {
+        match meaning {
+            Meaning::Variable(id) => ("a variable", self.origins[id.index()].declared),
+            Meaning::Param(param) => ("a param", param.syntax.name.span),
+            Meaning::Let(bound) => ("a `let`", bound.slot.0),
+        }
+    }
+
+    pub(super) fn origin_mut(&mut self, variable: VariableId) -> &mut Origin {
+        &mut Arc::make_mut(&mut self.origins)[variable.index()]
+    }
+
+    pub(super) fn damage_mut(&mut self) -> &mut Damage {
+        Arc::make_mut(&mut self.damage)
+    }
+}
+
+pub(super) fn ids_by_name(nodes: &[Node]) -> FxHashMap<String, VariableId> {
+    nodes.iter().enumerate().map(|(index, node)| (node.variable.name.clone(), VariableId::new(index))).collect()
+}

@@ -1,0 +1,229 @@
+//! Rows of probabilities: how their entries line up with states, and that they sum to 1.
+
+use itertools::Itertools;
+
+use super::site::{Case, Part, Site};
+use crate::check::log::{Checked, Reported, each};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Formula, Number, Operator, State, spelling};
+use crate::phrase;
+use crate::source::Span;
+use crate::syntax::ast::{Expression, ExpressionKind};
+
+/// A sum this close to 1 is scaled to exactly 1.
+const SUM_TOLERANCE: f64 = 1e-6;
+
+/// Probabilities that have to sum to 1.
+pub(super) struct Entries {
+    span: Span,
+    /// What they are, unless they are a row.
+    subject: Option<&'static str>,
+    entries: Vec<Entry>,
+    /// Where the last one is written, if it could be changed to `rest`.
+    last: Option<Span>,
+}
+
+pub(super) enum Entry {
+    Part(Part),
+    Rest(Span),
+}
+
+impl Entry {
+    pub fn read(site: &Site, expression: &Expression) -> Checked<Entry> {
+        match expression.kind {
+            ExpressionKind::Rest => Ok(Entry::Rest(expression.span)),
+            _ => site.part(expression).map(Entry::Part),
+        }
+    }
+
+    pub fn constant(span: Span, number: Number) -> Entry {
+        Entry::Part(Part { span, formula: number.into() })
+    }
+}
+
+impl Entries {
+    pub fn new(site: &Site, span: Span, subject: Option<&'static str>, entries: Vec<Entry>) -> Checked<Entries> {
+        let mut rests =
+            entries.iter().filter_map(|entry| if let Entry::Rest(span) = entry { Some(*span) } else { None });
+        if let Some((first, second)) = rests.next_tuple() {
+            let error = Diagnostic::error(Code::Duplicate, second, "only one entry can be `rest`");
+            return site
+                .fail(error.also(first, "this one takes what the others leave").help("give the others as numbers"));
+        }
+        Ok(Entries { span, subject, entries, last: None })
+    }
+
+    /// An entry for each state of the site's variable.
+    pub fn read(site: &Site, written: &[Expression], span: Span) -> Checked<Entries> {
+        let states = site.variable.states();
+        let is_uniform = matches!(written, [Expression { kind: ExpressionKind::Name(name), .. }] if name == "uniform");
+        let entries = match (written, states.yes()) {
+            _ if is_uniform => {
+                states.all().map(|_| Entry::constant(span, Number::ONE / Number::integer(states.len()))).collect()
+            }
+            _ if written.iter().any(|entry| entry.as_equation().is_some()) => named(site, written, span)?,
+            ([single], Some(yes)) if !matches!(single.kind, ExpressionKind::Rest) => {
+                let mut entries = vec![Entry::Rest(span)];
+                entries.insert(yes.index(), Entry::read(site, single)?);
+                entries
+            }
+            _ if written.len() != states.len() => return wrong_length(site, written, span),
+            _ => each(written.iter().map(|entry| Entry::read(site, entry)))?,
+        };
+        let last = written.last().map(|last| last.as_equation().map_or(last.span, |(_, value)| value.span));
+        let entries = Entries { last: last.filter(|_| written.len() > 1), ..Entries::new(site, span, None, entries)? };
+        match written {
+            [first, second] if states.is_implicit() && first.as_equation().is_none() => {
+                entries.ambiguous(site, first, second)
+            }
+            _ => Ok(entries),
+        }
+    }
+
+    fn ambiguous(self, site: &Site, first: &Expression, second: &Expression) -> Checked<Entries> {
+        if !self.uses_keys(site) {
+            self.in_case(site, &[])?;
+        }
+        let [first, second] = [first, second].map(|entry| site.context.text(entry.span));
+        let message = format!("which of these two entries is the chance that `{}` is yes?", site.variable.name);
+        let help = format!(
+            "give the chance of yes alone, or name both:\n  yes = {first}, no = {second}\n  no = {first}, yes = {second}"
+        );
+        site.fail(
+            Diagnostic::error(Code::AmbiguousRow, self.span, message)
+                .label("books disagree on whether yes or no comes first")
+                .help(help),
+        )
+    }
+
+    pub fn uses_keys(&self, site: &Site) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Part(part) if site.uses_keys(part)))
+    }
+
+    /// The probabilities in one case. Where they are all numbers, they are checked and scaled to sum to exactly 1.
+    pub fn in_case(&self, site: &Site, case: Case) -> Checked<Vec<Formula>> {
+        let mut rest = None;
+        let mut chances = each(self.entries.iter().enumerate().map(|(index, entry)| match entry {
+            Entry::Part(part) => probability(site, part, case),
+            Entry::Rest(_) => Ok(Number::ZERO.into()).inspect(|_| rest = Some(index)),
+        }))?;
+        if chances.iter().any(|chance| chance.as_constant().is_none()) {
+            if let Some(index) = rest {
+                let others = chances.iter().map(|chance| (Operator::Subtract, chance.clone())).collect();
+                chances[index] = Formula::Arithmetic(Box::new(Number::ONE.into()), others);
+            }
+            return Ok(chances);
+        }
+        let sum: Number = chances.iter().filter_map(Formula::as_constant).filter(|chance| !chance.is_zero()).sum();
+        match rest {
+            Some(index) if sum.is_less(&Number::ONE) => chances[index] = (Number::ONE - sum).into(),
+            _ if sum == Number::ONE => {}
+            _ if Number::from(SUM_TOLERANCE).is_less(&(Number::ONE - &sum).abs()) => {
+                return Err(self.wrong_sum(site, case, &sum));
+            }
+            _ => {
+                chances = chances.iter().filter_map(Formula::as_constant).map(|chance| (chance / &sum).into()).collect()
+            }
+        }
+        Ok(chances)
+    }
+
+    fn wrong_sum(&self, site: &Site, case: Case, sum: &Number) -> Reported {
+        let subject = self.subject.map_or_else(|| format!("this row of `{}`", site.variable.name), str::to_owned);
+        let message = format!("{subject} sums to {}{}, not 1", spelling::brief(sum), site.when(case));
+        let gap = spelling::brief(&(Number::ONE - sum).abs());
+        let label = if sum.is_less(&Number::ONE) { format!("{gap} is missing") } else { format!("{gap} too much") };
+        let help = self.advice_on_sum(site, case, sum);
+        site.context.log.report(Diagnostic::error(Code::RowSum, self.span, message).label(label).help(help))
+    }
+
+    fn advice_on_sum(&self, site: &Site, case: Case, sum: &Number) -> String {
+        let parts =
+            || self.entries.iter().filter_map(|entry| if let Entry::Part(part) = entry { Some(part) } else { None });
+        let last = parts().find(|part| Some(part.span) == self.last);
+        let mended = last.and_then(|part| Some(site.in_case(part, case).as_constant()? + &(Number::ONE - sum)));
+        let is_rounded = parts().map(|part| &part.formula).all_equal() && (sum.to_f64() - 1.0).abs() < 0.02;
+        match (last, mended) {
+            (Some(_), _) if is_rounded => {
+                format!("write `uniform`, or each entry as the fraction `1/{}`", self.entries.len())
+            }
+            (Some(last), Some(mended)) if !mended.is_less(&Number::ZERO) => {
+                let (written, mended) = (site.context.text(last.span), spelling::brief(&mended));
+                format!(
+                    "if the others are right, change the last `{written}` to `{mended}`, or to `rest`, which is what they leave"
+                )
+            }
+            _ if sum.is_less(&Number::ONE) => {
+                "raise an entry, or write one as `rest`, which is what the others leave".into()
+            }
+            _ => "exactly one of the outcomes happens, so their chances add up to 1: lower an entry".into(),
+        }
+    }
+}
+
+/// A formula in one case, which has to lie in [0, 1] if it is a number.
+pub(super) fn probability(site: &Site, part: &Part, case: Case) -> Checked<Formula> {
+    let formula = site.in_case(part, case);
+    let Some(value) = formula.as_constant() else { return Ok(formula) };
+    let fault = match value {
+        Number::Undefined => "has no value",
+        _ if value.is_less(&Number::ZERO) => "below 0",
+        _ if Number::ONE.is_less(value) => "above 1",
+        _ => return Ok(formula),
+    };
+    let (shown, written) = (spelling::brief(value), site.context.text(part.span));
+    let help = match value.to_f64() {
+        2.0..=100.0 if shown == written => format!("if that is a percentage, write `{shown}%`"),
+        _ => "a probability lies between 0 and 1".into(),
+    };
+    let subject = if shown == written { shown } else { format!("`{written}` is {shown}{}, which", site.when(case)) };
+    site.fail(
+        Diagnostic::error(Code::BadProbability, part.span, format!("{subject} is not a probability"))
+            .label(fault)
+            .help(help),
+    )
+}
+
+/// The chances of a yes/no variable's states.
+pub(super) fn of_yes_and_no(site: &Site, yes: Number, no: Number) -> Vec<Formula> {
+    let mut chances = vec![no.into()];
+    chances.insert(site.variable.states().yes().map_or(0, State::index), yes.into());
+    chances
+}
+
+/// `happy = 0.9, sad = rest`, where a state that is left out gets 0.
+fn named(site: &Site, written: &[Expression], span: Span) -> Checked<Vec<Entry>> {
+    let mut entries = site.variable.states().all().map(|_| (None, Entry::constant(span, Number::ZERO))).collect_vec();
+    each(written.iter().map(|entry| {
+        let Some((name, value)) = entry.as_equation() else {
+            let error =
+                Diagnostic::error(Code::RowLength, entry.span, "this entry has no name, but others in its row do");
+            return site
+                .fail(error.help(format!("name them all: `{}`", crate::check::advice::blank_entries(site.variable))));
+        };
+        let state = site.context.state(site.variable, name)?;
+        if let Some(first) = entries[state.index()].0 {
+            let message = format!("this row gives the state `{}` twice", site.variable.states().name(state));
+            return site.fail(Diagnostic::error(Code::Duplicate, name.span, message).also(first, "first given here"));
+        }
+        entries[state.index()] = (Some(name.span), Entry::read(site, value)?);
+        Ok(())
+    }))?;
+    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+}
+
+fn wrong_length<T>(site: &Site, written: &[Expression], span: Span) -> Checked<T> {
+    let (name, states) = (&site.variable.name, site.variable.states());
+    let (entries, count) = (phrase::count(written.len(), "entry"), phrase::count(states.len(), "state"));
+    let help = match written {
+        [single] if single.as_literal().is_none() && site.context.find_state(site.variable, single).is_some() => {
+            format!("to make that state certain, write `is {}`", site.context.text(single.span))
+        }
+        _ if states.yes().is_some() => "give one entry, the chance of yes, with a point for its decimals".into(),
+        _ => format!("give one for each of {}, in that order", phrase::and_list(states.names().map(spelling::state))),
+    };
+    site.fail(
+        Diagnostic::error(Code::RowLength, span, format!("this row has {entries}, but `{name}` has {count}"))
+            .help(help),
+    )
+}

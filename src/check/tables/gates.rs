@@ -1,0 +1,185 @@
+//! `is` and `noisy_or` rows, which need no table however many parents they have.
+
+use rustc_hash::FxHashMap;
+
+use super::chances::{of_yes_and_no, probability};
+use super::site::{Case, Part, Site};
+use crate::check::log::{Checked, each};
+use crate::check::scope::Meaning;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::exact::possible_values;
+use crate::model::{Family, Formula, Local, NoisyOr, Number, State, VariableId, case_count, spelling};
+use crate::source::Span;
+use crate::syntax::ast::{Call, Expression, ExpressionKind, Keys};
+use crate::{limits, phrase};
+
+pub(super) enum Is {
+    State(State),
+    /// The state of the same name as a parent's, which has this place among the keys.
+    Like(usize, Span),
+    Value(Part),
+}
+
+impl Is {
+    pub fn read(site: &Site, expression: &Expression) -> Checked<Is> {
+        let (context, span) = (site.context, expression.span);
+        let parent =
+            context.as_variable(expression).and_then(|id| site.parents.iter().copied().find(|&parent| parent == id));
+        let is_param =
+            matches!(expression.as_name().and_then(|name| context.scope.meaning(name)), Some(Meaning::Param(_)));
+        let is_other = parent.is_some() || (is_param && site.variable.is_numeric());
+        match context.find_state(site.variable, expression) {
+            Some(_) if is_other && matches!(expression.kind, ExpressionKind::Name(_)) => {
+                return site.fail(context.state_or_name(site.variable, expression));
+            }
+            Some(state) if !is_other => return Ok(Is::State(state)),
+            _ => {}
+        }
+        let is_numeric = |id| context.network.variable(id).is_numeric();
+        let key = site.keyed.iter().position(|&keyed| Some(keyed) == parent);
+        let is_declared = expression.as_name().is_some_and(|name| context.scope.meaning(name).is_some());
+        let is_meant_as_state = !site.variable.is_real() && !is_declared && context.state_text(expression).is_some();
+        match key {
+            Some(key) if !site.variable.is_real() && !(site.variable.is_numeric() && is_numeric(site.keyed[key])) => {
+                Ok(Is::Like(key, span))
+            }
+            _ if is_meant_as_state => context.state(site.variable, expression).map(Is::State),
+            _ if site.variable.states().yes().is_some() && context.is_event(expression) => {
+                site.closed(&context.event(expression)?, span).map(Is::Value)
+            }
+            _ => site.part(expression).map(Is::Value),
+        }
+    }
+
+    pub fn uses_keys(&self, site: &Site) -> bool {
+        match self {
+            Is::State(_) => false,
+            Is::Like(..) => true,
+            Is::Value(part) => site.uses_keys(part),
+        }
+    }
+
+    pub fn family(&self, site: &Site, case: Case) -> Checked<Family> {
+        let states = site.variable.states();
+        let certain = match self {
+            Is::State(state) => *state,
+            Is::Like(key, span) => {
+                let name = site.context.network.states(site.keyed[*key]).name(case[*key]);
+                states.find(name).map_or_else(|| not_a_state(site, name, *span, case), Ok)?
+            }
+            Is::Value(part) => match site.in_case(part, case) {
+                Formula::Constant(value) if !site.variable.is_real() || !value.is_defined() => {
+                    let text = || spelling::brief(&value);
+                    let found = states.with_value(&value).or_else(|| states.named(&text()));
+                    found.map_or_else(|| not_a_state(site, &text(), part.span, case), Ok)?
+                }
+                formula if site.variable.is_numeric() => return Ok(Family::Is(formula)),
+                _ => return not_a_state(site, "a number", part.span, &[]),
+            },
+        };
+        Ok(Family::Chances(states.all().map(|state| Number::from(state == certain).into()).collect()))
+    }
+
+    /// Nothing, where the table has to be made after all, if only to show which case goes wrong.
+    pub fn gate(&self, site: &Site) -> Checked<Option<Local>> {
+        let Is::Value(part) = self else { return Ok(None) };
+        let possible = || possible_values(site.context.network, &part.formula).ok();
+        let Some(values) = site.uses_keys(part).then(possible).flatten() else { return Ok(None) };
+        let states = site.variable.states();
+        match values.iter().find(|value| states.with_value(value).is_none()) {
+            None => Ok(Some(Local::Gate(part.formula.clone()))),
+            Some(_) if case_count(site.sizes(), limits::REAL_CASES).is_some() => Ok(None),
+            Some(stray) => not_a_state(site, &spelling::brief(stray), part.span, &[]),
+        }
+    }
+}
+
+fn not_a_state<T>(site: &Site, result: &str, span: Span, case: Case) -> Checked<T> {
+    let (written, name) = (site.context.text(span), &site.variable.name);
+    if site.variable.is_real() {
+        return site.fail(Diagnostic::error(
+            Code::BadDistribution,
+            span,
+            format!("`{written}` has no value{}", site.when(case)),
+        ));
+    }
+    let verb = if case.is_empty() { "can be" } else { "is" };
+    let message = format!("`{written}` {verb} {result}{}, which is not a state of `{name}`", site.when(case));
+    site.fail(Diagnostic { message, ..site.context.unknown_state(site.variable, result, span) })
+}
+
+pub(super) struct NoisyOrRow {
+    /// One for each discrete parent: 0 for those that are not causes.
+    strengths: Vec<Number>,
+    leak: Number,
+}
+
+impl NoisyOrRow {
+    pub fn read(site: &Site, call: &Call, keys: &Keys) -> Checked<NoisyOrRow> {
+        let context = site.context;
+        let example = || {
+            let causes = site.keyed.iter().map(|&id| format!("{} = ?, ", spelling::name(context.network.name(id))));
+            format!("write `noisy_or({}leak = 0)`", phrase::excerpt(&causes.collect::<String>()) + " ")
+        };
+        if site.variable.states().yes().is_none() || !call.given.is_empty() {
+            let message =
+                format!("`noisy_or` is for a yes/no variable with yes/no causes, unlike `{}`", site.variable.name);
+            return context.type_error(call.span, message, "give a row for each case instead");
+        }
+        let places: FxHashMap<VariableId, usize> = site.keyed.iter().copied().zip(0..).collect();
+        // The leak comes after the causes.
+        let mut given: Vec<Option<(Span, Number)>> = vec![None; places.len() + 1];
+        each(call.arguments.iter().map(|argument| {
+            let Some((cause, chance)) = argument.as_equation().filter(|(cause, _)| cause.as_name().is_some()) else {
+                return context.type_error(
+                    argument.span,
+                    "each number of a `noisy_or` is named after its cause",
+                    example(),
+                );
+            };
+            let place = place_of_cause(site, cause, &places)?;
+            let chance = site.part(chance)?;
+            let chance = probability(site, &chance, &[])
+                .and_then(|_| site.number_in_case(&chance, &[], "the strength of a cause"))?;
+            match given[place].replace((cause.span, chance)) {
+                None => Ok(()),
+                Some((first, _)) => {
+                    let message = format!("`{}` is listed twice", context.text(cause.span));
+                    site.fail(Diagnostic::error(Code::Duplicate, cause.span, message).also(first, "first listed here"))
+                }
+            }
+        }))?;
+        let unlisted =
+            site.keyed.iter().zip(&given).find(|(_, given)| given.is_none()).filter(|_| matches!(keys, Keys::None));
+        if let Some((&parent, _)) = unlisted {
+            let message = format!("this `noisy_or` leaves out the parent `{}`", context.network.name(parent));
+            return site.fail(Diagnostic::error(Code::ParentsMismatch, call.span, message).help(example()));
+        }
+        let mut strengths: Vec<_> =
+            given.into_iter().map(|given| given.map_or(Number::ZERO, |(_, chance)| chance)).collect();
+        Ok(NoisyOrRow { leak: strengths.pop().unwrap_or(Number::ZERO), strengths })
+    }
+
+    pub fn family(&self, site: &Site, case: Case) -> Family {
+        let causes = site.keyed.iter().zip(case).zip(&self.strengths);
+        let active = causes.filter(|((parent, state), _)| site.context.network.states(**parent).yes() == Some(**state));
+        let stays_off: Number =
+            active.map(|(_, strength)| strength).chain([&self.leak]).map(|chance| Number::ONE - chance).product();
+        Family::Chances(of_yes_and_no(site, Number::ONE - &stays_off, stays_off))
+    }
+
+    pub fn gate(&self, site: &Site) -> Option<Local> {
+        let all_yes_no = site.keyed.iter().all(|&parent| site.context.network.states(parent).yes().is_some());
+        all_yes_no.then(|| Local::NoisyOr(NoisyOr { strengths: self.strengths.clone(), leak: self.leak.clone() }))
+    }
+}
+
+fn place_of_cause(site: &Site, cause: &Expression, places: &FxHashMap<VariableId, usize>) -> Checked<usize> {
+    // A parent that is itself called `leak` goes in backticks.
+    if matches!(&cause.kind, ExpressionKind::Name(name) if name == "leak") {
+        return Ok(places.len());
+    }
+    let variable = site.context.variable(cause.as_name().unwrap_or_default(), cause.span)?;
+    site.context.truth_state(variable, true, cause.span)?;
+    places.get(&variable).map_or_else(|| site.not_a_parent(variable, cause.span), |&place| Ok(place))
+}

@@ -1,0 +1,107 @@
+//! `joint`: one table over several variables, as the conditional tables that the chain rule gives.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::chances::{Entries, Entry};
+use super::site::{Part, Site};
+use super::{Compiled, keys, multivariate};
+use crate::check::log::{Checked, Reported, each};
+use crate::check::names::Context;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{self, Formula, Local, Number, VariableId, case_count};
+use crate::syntax::ast::{Cpt, Keys, Row, RowBody};
+use crate::{limits, phrase};
+
+/// The tables of `wanted`, which are among the statement's variables.
+pub(super) fn compile(context: &Context, table: &Cpt, wanted: &[VariableId]) -> Checked<Vec<Compiled>> {
+    let variables = context.distinct_variables(&table.variables)?;
+    // The rows are keyed by every variable, as if those were the parents of a table.
+    let site = Site::new(context, context.network.variable(variables[0]), table.header, &variables);
+    let locals = match site.keyed.len() {
+        0 => multivariate::chain(&site, table)?,
+        all if all == variables.len() => chain(&site.sizes(), cells(&site, table)?),
+        _ => {
+            let help = "give each its own `cpt`, with the discrete ones as parents of the real ones";
+            return context.type_error(table.header, "a `joint` cannot mix discrete and real variables", help);
+        }
+    };
+    let tables = locals.into_iter().enumerate().filter(|(position, _)| wanted.contains(&variables[*position]));
+    each(tables.map(|(position, local)| {
+        let (variable, parents) = (variables[position], &variables[..position]);
+        has_only(&site, variable, parents)?;
+        Ok(Compiled { variable, parents: parents.to_vec(), local: Arc::new(local) })
+    }))
+}
+
+fn has_only(site: &Site, variable: VariableId, earlier: &[VariableId]) -> Checked<()> {
+    let network = site.context.network;
+    let Some(&stranger) = network.parents(variable).iter().find(|parent| !earlier.contains(parent)) else {
+        // An edge is missing only if it was reported as part of a cycle.
+        return if network.parents(variable).len() == earlier.len() { Ok(()) } else { Err(Reported) };
+    };
+    let [child, parent] = [variable, stranger].map(|id| network.name(id));
+    let edge = site.context.scope.origins[variable.index()].edge_from(stranger);
+    let error = Diagnostic::error(
+        Code::ParentsMismatch,
+        site.header,
+        format!("this `joint` leaves out `{parent}`, a parent of `{child}`"),
+    );
+    site.fail(error.also(edge, "the edge is here").help("a `joint` declares its own edges: remove that one"))
+}
+
+fn cells(site: &Site, table: &Cpt) -> Checked<Vec<Number>> {
+    let Some(count) = case_count(site.sizes(), limits::ANSWER_CELLS) else {
+        let message = format!("this joint table would have more than {}", phrase::count(limits::ANSWER_CELLS, "cell"));
+        return site.fail(
+            Diagnostic::error(Code::TooLarge, table.header, message)
+                .help("give edges and a `cpt` for each variable instead"),
+        );
+    };
+    site.context.log.reserve(count * 4 * size_of::<Number>(), table.header, "this table")?;
+    let patterns = each(table.rows.iter().map(|row| keys::pattern(site, row)));
+    let entries = each(table.rows.iter().map(|row| entry(site, row)))?;
+    let owners = keys::owners(site, &table.rows, &patterns?, "?")?;
+    let mut cases = model::Cases::new(site.sizes());
+    let spread = owners.iter().map(|&owner| match (&entries[owner as usize], cases.advance().unwrap_or_default()) {
+        (Entry::Rest(span), _) => Entry::Rest(*span),
+        (Entry::Part(part), case) => Entry::Part(Part { span: part.span, formula: site.in_case(part, case) }),
+    });
+    let chances = Entries::new(site, table.header, Some("this joint table"), spread.collect())?.in_case(site, &[])?;
+    Ok(chances.iter().filter_map(Formula::as_constant).cloned().collect())
+}
+
+fn entry(site: &Site, row: &Row) -> Checked<Entry> {
+    match (&row.keys, &row.body) {
+        (Keys::Listed(_) | Keys::Else, RowBody::Entries(entries)) if entries.len() == 1 => {
+            Entry::read(site, &entries[0])
+        }
+        _ => {
+            let first = vec![model::State::default(); site.keyed.len()];
+            let help =
+                format!("write it like `{}: 0.12`", model::spelling::keys(site.context.network, &site.keyed, &first));
+            site.fail(
+                Diagnostic::error(Code::RowLength, row.span, "a row of a `joint` is a case and one probability")
+                    .help(help),
+            )
+        }
+    }
+}
+
+/// Each variable's table given all those before it. Where they cannot happen any row would do, and it is uniform.
+fn chain(sizes: &[usize], mut cells: Vec<Number>) -> Vec<Local> {
+    let mut locals = Vec::new();
+    for &size in sizes.iter().rev() {
+        let totals: Vec<Number> = cells.chunks(size).map(|row| row.iter().sum()).collect();
+        let share = |cell: &Number, total: &Number| {
+            if total.is_zero() { Number::ONE / Number::integer(size) } else { cell / total }
+        };
+        let rows =
+            cells.chunks(size).zip(&totals).flat_map(|(row, total)| row.iter().map(move |cell| share(cell, total)));
+        locals.push(Local::Table(model::Cpt::from_numbers(rows.collect_vec())));
+        cells = totals;
+    }
+    locals.reverse();
+    locals
+}

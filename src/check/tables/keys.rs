@@ -1,0 +1,164 @@
+//! The keys of rows, and which row each case falls to.
+
+use itertools::Itertools;
+
+use super::site::Site;
+use crate::check::advice::{self, ROWS_SHOWN};
+use crate::check::log::{Checked, Reported, each};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Cases, State, VariableId, spelling};
+use crate::phrase;
+use crate::syntax::ast::{Cpt, Expression, ExpressionKind, Keys, Row, RowBody};
+
+/// A state, or any, for each keyed variable.
+pub(super) type Pattern = Vec<Option<State>>;
+
+const NO_ROW: u32 = u32::MAX;
+
+/// Catches the mistakes that would otherwise be reported on every row.
+pub(super) fn suit_the_header(site: &Site, table: &Cpt) -> Checked<()> {
+    let has_keys = |row: &Row| matches!(row.keys, Keys::Listed(_));
+    let all_keyless = table.rows.len() > 1 && table.rows.iter().all(|row| matches!(row.keys, Keys::None));
+    if !site.keyed.is_empty() {
+        return if all_keyless { needs_keys(site, &table.rows[0]) } else { Ok(()) };
+    }
+    let name = &site.variable.name;
+    let (row, message) = match table.rows.iter().find(|row| has_keys(row)) {
+        Some(row) => (row, format!("`{name}` has no discrete parents, so its table takes no keys")),
+        None if all_keyless => (&table.rows[1], format!("`{name}` has no discrete parents, so its table has one row")),
+        None => return Ok(()),
+    };
+    let sources = site.context.sources;
+    let as_entry = |row: &Row| match (&row.keys, &row.body) {
+        (Keys::Listed(keys), RowBody::Entries(entries)) if keys.len() == 1 && entries.len() == 1 => {
+            format!("{} = {}", sources.snippet(keys[0].span), sources.snippet(entries[0].span))
+        }
+        _ => sources.snippet(row.span).into(),
+    };
+    let entries = match site.parents {
+        [] => phrase::excerpt(&table.rows.iter().map(as_entry).join(", ")),
+        _ => advice::blank_entries(site.variable),
+    };
+    let help = format!("write the entries in one row: `{} {{ {entries} }}`", site.context.text(table.header));
+    site.fail(Diagnostic::error(Code::RowLength, row.span, message).help(help))
+}
+
+pub(super) fn needs_keys<T>(site: &Site, row: &Row) -> Checked<T> {
+    let network = site.context.network;
+    let parents = phrase::and_list(site.keyed.iter().map(|&id| format!("`{}`", network.name(id))));
+    let message = format!("the table of `{}` needs a row for each case of {parents}", site.variable.name);
+    let mut cases = Cases::new(site.sizes());
+    let keys = std::iter::from_fn(|| Some(spelling::keys(network, &site.keyed, cases.advance()?)));
+    let rows = advice::blank_rows(&keys.take(ROWS_SHOWN).collect_vec(), &advice::blank_entries(site.variable));
+    let help = format!("start each row with its case, or with `else:` for all of them:\n{rows}");
+    site.fail(
+        Diagnostic::error(Code::MissingRows, site.header, message).also(row.span, "this row has no key").help(help),
+    )
+}
+
+pub(super) fn pattern(site: &Site, row: &Row) -> Checked<Pattern> {
+    let Keys::Listed(keys) = &row.keys else { return Ok(vec![None; site.keyed.len()]) };
+    if keys.len() != site.keyed.len() {
+        let message = format!("this row has {}, but needs {}", phrase::count(keys.len(), "key"), site.keyed.len());
+        let names = phrase::excerpt(&spelling::names(site.context.network, &site.keyed));
+        let help = format!("give a state for each of `{names}`, in that order; `_` stands for any state");
+        return site
+            .fail(Diagnostic::error(Code::RowLength, keys[0].span.to(keys[keys.len() - 1].span), message).help(help));
+    }
+    each(keys.iter().zip(&site.keyed).map(|(written, &parent)| key(site, written, parent)))
+}
+
+fn key(site: &Site, key: &Expression, parent: VariableId) -> Checked<Option<State>> {
+    let (context, variable) = (site.context, site.context.network.variable(parent));
+    let is_about_parent = |subject: &Expression| match subject.as_name() {
+        Some(name) if name == variable.name => Ok(()),
+        _ => {
+            let message = format!("this key has to be about `{}`", variable.name);
+            let names = phrase::excerpt(&spelling::names(context.network, &site.keyed));
+            let error =
+                Diagnostic::error(Code::UnknownState, key.span, message).also(site.header, "the order is set here");
+            site.fail(error.help(format!("keys follow the header: `{names}`")))
+        }
+    };
+    match (&key.kind, key.as_equation()) {
+        (ExpressionKind::Wildcard, _) => Ok(None),
+        (ExpressionKind::Plus(subject) | ExpressionKind::Minus(subject) | ExpressionKind::Not(subject), _)
+            if subject.as_name().is_some() =>
+        {
+            is_about_parent(subject)?;
+            context.truth_state(parent, matches!(key.kind, ExpressionKind::Plus(_)), key.span).map(Some)
+        }
+        (_, Some((subject, state))) => is_about_parent(subject).and_then(|()| context.state(variable, state)).map(Some),
+        _ => context.state(variable, key).map(Some),
+    }
+}
+
+/// The first row that matches each case. `blank` is what a row that is yet to be written looks like.
+pub(super) fn owners(site: &Site, rows: &[Row], patterns: &[Pattern], blank: &str) -> Checked<Vec<u32>> {
+    let sizes = site.sizes();
+    let mut owners = vec![NO_ROW; sizes.iter().product()];
+    let mut open = owners.len();
+    let mut result = Ok(());
+    for (index, (row, pattern)) in rows.iter().zip(patterns).enumerate() {
+        site.context.log.keep_going(row.span)?;
+        if matches!(row.keys, Keys::None) && !site.keyed.is_empty() && rows.len() > 1 {
+            let error = Diagnostic::error(Code::RowLength, row.span, "this row has no keys");
+            return site.fail(error.help("start it with its case and a colon, or with `else:` for every other case"));
+        }
+        let open_before = open;
+        for case in matching(pattern, &sizes).take_while(|_| open_before > 0) {
+            if owners[case] == NO_ROW {
+                (owners[case], open) = (index as u32, open - 1);
+            }
+        }
+        if open == open_before {
+            let earlier = matching(pattern, &sizes).take(1 << 12).map(|case| owners[case]).unique().take(3);
+            result = site.fail(unreachable(row, earlier.map(|owner| &rows[owner as usize])));
+        }
+    }
+    if open > 0 {
+        result = Err(missing_rows(site, &owners, open, blank));
+    }
+    result.map(|()| owners)
+}
+
+/// The place of each case that a pattern matches.
+fn matching(pattern: &[Option<State>], sizes: &[usize]) -> impl Iterator<Item = usize> {
+    let mut free = Cases::new(pattern.iter().zip(sizes).filter(|(key, _)| key.is_none()).map(|(_, &size)| size));
+    std::iter::from_fn(move || {
+        let mut chosen = free.advance()?.iter().copied();
+        let states = pattern.iter().map(|key| key.or_else(|| chosen.next()).unwrap_or_default());
+        Some(states.zip(sizes).fold(0, |place, (state, size)| place * size + state.index()))
+    })
+}
+
+fn unreachable<'a>(row: &Row, earlier: impl Iterator<Item = &'a Row>) -> Diagnostic {
+    let help = match row.keys {
+        Keys::Listed(_) => "the first row that matches wins: change its keys, move it up, or remove it",
+        Keys::Else | Keys::None => "every case already has a row: remove this one",
+    };
+    let error = Diagnostic::error(Code::UnreachableRow, row.span, "this row can never match").label("never reached");
+    earlier.fold(error, |error, earlier| error.also(earlier.span, "this row matches first")).help(help)
+}
+
+fn missing_rows(site: &Site, owners: &[u32], count: usize, blank: &str) -> Reported {
+    let sizes = site.sizes();
+    let places = owners.iter().positions(|&owner| owner == NO_ROW).take(ROWS_SHOWN);
+    let keys =
+        places.map(|place| spelling::keys(site.context.network, &site.keyed, &Cases::at(&sizes, place))).collect_vec();
+    let help = match count {
+        _ if site.keyed.is_empty() => format!("give its entries: `{} {{ {blank} }}`", site.context.text(site.header)),
+        1 => format!("add this row:\n{}", advice::blank_rows(&keys, blank)),
+        ..=ROWS_SHOWN => {
+            format!("add these rows, or one `else:` row for all of them:\n{}", advice::blank_rows(&keys, blank))
+        }
+        _ => format!(
+            "add an `else:` row, or these rows and {} more:\n{}",
+            phrase::grouped(count - ROWS_SHOWN),
+            advice::blank_rows(&keys, blank)
+        ),
+    };
+    let message = format!("`{}` is missing {}", site.context.text(site.header), phrase::count(count, "row"));
+    let label = format!("{} of {} covered", phrase::grouped(owners.len() - count), phrase::count(owners.len(), "case"));
+    site.context.log.report(Diagnostic::error(Code::MissingRows, site.header, message).label(label).help(help))
+}

@@ -1,0 +1,110 @@
+//! The multivariate normal, as a chain of linear Gaussians.
+
+use itertools::Itertools;
+
+use super::site::Site;
+use crate::check::log::{Checked, each};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Family, Formula, Local, Number, Operator, spelling};
+use crate::phrase;
+use crate::source::Span;
+use crate::syntax::ast::{Cpt, Expression, ExpressionKind, Keys, Row, RowBody};
+
+const USAGE: &str = "normal([0, 0], covariance = [[1, 0.7], [0.7, 1]])";
+
+/// With more variables, the fractions grow too long to be of use.
+const EXACT_VARIABLES: usize = 8;
+
+/// The distribution of each variable given those before it.
+pub(super) fn chain(site: &Site, table: &Cpt) -> Checked<Vec<Local>> {
+    let call = match table.rows.as_slice() {
+        [Row { keys: Keys::None, body: RowBody::Entries(entries), .. }] => {
+            entries.iter().exactly_one().ok().and_then(Expression::as_call)
+        }
+        _ => None,
+    };
+    let call = call.filter(|call| call.function.text == "normal");
+    let arguments =
+        call.map(|call| site.context.arguments(call, ["mean", "covariance"], 1, Code::BadDistribution, USAGE));
+    let Some([Some(means), Some(covariance)]) = arguments.transpose()? else {
+        return misshapen(
+            site,
+            table.body,
+            "a `joint` of real variables is a `normal` with means and a covariance".into(),
+        );
+    };
+    let vector =
+        |list| each(items(site, list)?.iter().map(|item| site.context.constant(item, "a multivariate normal")));
+    let (means, matrix) = (vector(means), each(items(site, covariance)?.iter().map(vector))?);
+    let means = means?;
+    let mut pairs = (0..matrix.len()).flat_map(|row| (0..row).map(move |column| (row, column)));
+    if let Some((row, column)) = pairs.find(|&(row, column)| !matrix[row][column].equals(&matrix[column][row])) {
+        let [one, other] = [&matrix[column][row], &matrix[row][column]].map(spelling::brief);
+        let label =
+            format!("row {} has {one} in column {}, but row {1} has {other} in column {0}", column + 1, row + 1);
+        return site.fail(
+            Diagnostic::error(Code::BadDistribution, covariance.span, "this covariance is not symmetric").label(label),
+        );
+    }
+    regress(site, &means, matrix, covariance.span)
+}
+
+/// A list with an item for each variable.
+fn items<'e>(site: &Site, list: &'e Expression) -> Checked<&'e [Expression]> {
+    match &list.kind {
+        ExpressionKind::List(items) if items.len() == site.parents.len() => Ok(items),
+        _ => misshapen(
+            site,
+            list.span,
+            format!("this has to be a list of {}, one for each variable", phrase::count(site.parents.len(), "item")),
+        ),
+    }
+}
+
+fn misshapen<T>(site: &Site, span: Span, message: String) -> Checked<T> {
+    site.fail(
+        Diagnostic::error(Code::BadDistribution, span, message)
+            .help(format!("for two variables, write it like `{USAGE}`")),
+    )
+}
+
+/// Sweeps the matrix a pivot at a time, in fractions. Before pivot k, the top of column k holds the coefficients of
+/// variable k on the earlier ones, and the pivot is the variance that they leave.
+fn regress(site: &Site, means: &[Number], mut matrix: Vec<Vec<Number>>, span: Span) -> Checked<Vec<Local>> {
+    if means.len() > EXACT_VARIABLES {
+        matrix.iter_mut().flatten().for_each(|cell| *cell = cell.to_wide().into());
+    }
+    let mut locals = Vec::new();
+    for pivot in 0..means.len() {
+        site.context.log.keep_going(span)?;
+        let variance = matrix[pivot][pivot].clone();
+        if !Number::ZERO.is_less(&variance) {
+            let name = site.context.network.name(site.parents[pivot]);
+            let label = format!(
+                "it would leave `{name}` a variance of {}, given the variables before it",
+                spelling::brief(&variance)
+            );
+            let help = "each variance has to be positive, and each covariance smaller in size than the product of the two standard deviations";
+            return site.fail(
+                Diagnostic::error(Code::BadDistribution, span, "this covariance is not positive definite")
+                    .label(label)
+                    .help(help),
+            );
+        }
+        let slopes = || matrix[..pivot].iter().map(|row| &row[pivot]);
+        let intercept = &means[pivot] - &slopes().zip(means).map(|(slope, mean)| slope * mean).sum();
+        let terms = slopes().zip(site.parents).map(|(slope, &parent)| {
+            (Operator::Add, Formula::from(slope.clone()).then(Operator::Multiply, Formula::Variable(parent)))
+        });
+        let mean = Formula::Arithmetic(Box::new(intercept.into()), terms.collect()).substitute(&|_| None);
+        locals.push(Local::Cases(vec![Family::Normal { mean, variance: variance.clone().into() }]));
+
+        let scaled = matrix[pivot].iter().map(|cell| cell / &variance).collect_vec();
+        for row in &mut matrix {
+            let factor = row[pivot].clone();
+            row.iter_mut().zip(&scaled).skip(pivot).for_each(|(cell, step)| *cell = &*cell - &(&factor * step));
+        }
+        matrix[pivot] = scaled;
+    }
+    Ok(locals)
+}

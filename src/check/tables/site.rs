@@ -1,0 +1,122 @@
+//! The place of a table's rows: whose they are, and which parents their formulas may use.
+
+use itertools::Itertools;
+
+use crate::check::log::Checked;
+use crate::check::names::Context;
+use crate::check::program::Term;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Formula, Known, Number, State, Variable, VariableId, spelling};
+use crate::source::Span;
+use crate::syntax::ast::{Expression, ExpressionKind};
+
+pub(super) struct Site<'a> {
+    pub context: &'a Context<'a>,
+    pub variable: &'a Variable,
+    pub header: Span,
+    /// In the header's order.
+    pub parents: &'a [VariableId],
+    /// The discrete parents, in the same order.
+    pub keyed: Vec<VariableId>,
+}
+
+/// A formula of the parents, and where it was written.
+pub(super) struct Part {
+    pub span: Span,
+    pub formula: Formula,
+}
+
+/// A state for each discrete parent, or none at all for a row that uses no parent.
+pub(super) type Case<'a> = &'a [State];
+
+impl<'a> Site<'a> {
+    pub fn new(context: &'a Context<'a>, variable: &'a Variable, header: Span, parents: &'a [VariableId]) -> Site<'a> {
+        let keyed = parents.iter().copied().filter(|&parent| !context.network.variable(parent).is_real()).collect();
+        Site { context, variable, header, parents, keyed }
+    }
+
+    pub fn sizes(&self) -> Vec<usize> {
+        self.keyed.iter().map(|&parent| self.context.network.states(parent).len()).collect()
+    }
+
+    pub fn involves_reals(&self) -> bool {
+        self.variable.is_real() || self.keyed.len() < self.parents.len()
+    }
+
+    pub fn part(&self, expression: &Expression) -> Checked<Part> {
+        match &expression.kind {
+            // Nearly every entry of a large table.
+            ExpressionKind::Number(literal) => {
+                Ok(Part { span: expression.span, formula: literal.value.clone().into() })
+            }
+            _ => self.closed(&self.context.quantity(expression)?, expression.span),
+        }
+    }
+
+    /// Makes sure that a formula uses only numbers, params and parents.
+    pub fn closed(&self, formula: &Formula<Term>, span: Span) -> Checked<Part> {
+        let formula = formula.try_bind(|term| self.context.folded(term, "a table").map(Formula::Constant))?;
+        let mut strangers = formula.variables();
+        if !strangers.is_empty() {
+            let parents = self.parents.iter().sorted_unstable().collect_vec();
+            strangers.retain(|variable| parents.binary_search(&variable).is_err());
+        }
+        match strangers.first() {
+            None => Ok(Part { span, formula: formula.substitute(&|_| None) }),
+            Some(&stranger) => self.not_a_parent(stranger, span),
+        }
+    }
+
+    pub fn not_a_parent<T>(&self, stranger: VariableId, span: Span) -> Checked<T> {
+        let (child, stranger) = (&self.variable.name, self.context.network.name(stranger));
+        let message = format!("the table of `{child}` uses `{stranger}`, which is not one of its parents");
+        let edge = format!("{} -> {}", spelling::name(stranger), spelling::name(child));
+        let help = (child != stranger).then(|| format!("add the edge `{edge}`, and list `{stranger}` in the header"));
+        self.fail(Diagnostic::error(Code::ParentsMismatch, span, message).maybe_help(help))
+    }
+
+    pub fn uses_keys(&self, part: &Part) -> bool {
+        part.formula.as_constant().is_none()
+            && part.formula.variables().iter().any(|id| !self.context.network.variable(*id).is_real())
+    }
+
+    /// The formula in one case of the discrete parents.
+    pub fn in_case(&self, part: &Part, case: Case) -> Formula {
+        if part.formula.as_constant().is_some() {
+            return part.formula.clone();
+        }
+        part.formula.substitute(&|variable| {
+            let state = *case.get(self.keyed.iter().position(|&parent| parent == variable)?)?;
+            Some(Known::state(self.context.network.variable(variable), state))
+        })
+    }
+
+    /// The number that a formula is in one case, where it may not depend on a real parent.
+    pub fn number_in_case(&self, part: &Part, case: Case, what: &str) -> Checked<Number> {
+        match self.in_case(part, case) {
+            Formula::Constant(number) => Ok(number),
+            _ => self.fail(Diagnostic::error(
+                Code::BadDistribution,
+                part.span,
+                format!("{what} cannot depend on a real variable"),
+            )),
+        }
+    }
+
+    /// " when D1 = 6, D2 = 6", to end a message.
+    pub fn when(&self, case: Case) -> String {
+        let setting = |(&parent, &state): (&VariableId, &State)| {
+            let variable = self.context.network.variable(parent);
+            format!("{} = {}", spelling::name(&variable.name), spelling::state(variable.states().name(state)))
+        };
+        if case.is_empty() {
+            String::new()
+        } else {
+            format!(" when {}", self.keyed.iter().zip(case).map(setting).join(", "))
+        }
+    }
+
+    pub fn fail<T>(&self, diagnostic: Diagnostic) -> Checked<T> {
+        self.context.log.fail(diagnostic)
+    }
+}

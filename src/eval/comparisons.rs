@@ -1,0 +1,183 @@
+//! Whether a condition holds, and the part of it that decided.
+
+use itertools::Itertools;
+
+use super::terms::into_table;
+use super::{Answer, Evaluator};
+use crate::check::program::{Link, Term, TermKind, Test};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::Method;
+use crate::model::{Assignment, Formula, Number, Query, Relation, Table, Value};
+use crate::source::Span;
+
+pub(super) struct Verdict<'t> {
+    pub holds: bool,
+    pub reason: Reason<'t>,
+}
+
+pub(super) enum Reason<'t> {
+    /// A condition with no parts, and its own value.
+    Simple(&'t Term, bool),
+    Compared(Box<Compared<'t>>),
+}
+
+pub(super) struct Compared<'t> {
+    pub link: &'t Link,
+    pub sides: [(&'t Term, Value); 2],
+    /// Whether the link itself holds, whatever `not` stands over it.
+    pub holds: bool,
+    /// Between tables, the places of the cells that fail the test, or for `!=` that differ.
+    pub failing: Vec<usize>,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn verdict<'t>(&mut self, term: &'t Term) -> Answer<Verdict<'t>> {
+        match &term.kind {
+            TermKind::Not(inner) => self.verdict(inner).map(|verdict| Verdict { holds: !verdict.holds, ..verdict }),
+            TermKind::All(parts) => self.first_that_is(false, parts),
+            TermKind::Any(parts) => self.first_that_is(true, parts),
+            TermKind::Compare(operands, links) => self.chain(operands, links),
+            _ => {
+                let holds = matches!(self.value(term)?, Value::Boolean(true));
+                Ok(Verdict { holds, reason: Reason::Simple(term, holds) })
+            }
+        }
+    }
+
+    /// Or the last, if none is.
+    fn first_that_is<'t>(&mut self, deciding: bool, parts: &'t [Term]) -> Answer<Verdict<'t>> {
+        let first = self.verdict(&parts[0])?;
+        parts[1..]
+            .iter()
+            .try_fold(first, |so_far, next| if so_far.holds == deciding { Ok(so_far) } else { self.verdict(next) })
+    }
+
+    fn chain<'t>(&mut self, operands: &'t [Term], links: &'t [Link]) -> Answer<Verdict<'t>> {
+        let sides = [(&operands[0], self.value(&operands[0])?), (&operands[1], self.value(&operands[1])?)];
+        let mut compared = self.compare(sides, &links[0])?;
+        for (operand, link) in operands[2..].iter().zip(&links[1..]) {
+            if compared.holds {
+                let [_, middle] = compared.sides;
+                let next = (operand, self.value(operand)?);
+                compared = self.compare([middle, next], link)?;
+            }
+        }
+        Ok(Verdict { holds: compared.holds, reason: Reason::Compared(Box::new(compared)) })
+    }
+
+    fn compare<'t>(&mut self, sides: [(&'t Term, Value); 2], link: &'t Link) -> Answer<Compared<'t>> {
+        let ([(left_term, left), (right_term, right)], mut failing) = (&sides, Vec::new());
+        let span = left_term.span.to(right_term.span);
+        let holds = match (left, right) {
+            (Value::Number(_) | Value::Table(_), _) => {
+                failing = self.failing_cells(&sides, &link.test, span)?;
+                failing.is_empty()
+            }
+            (Value::Boolean(left), Value::Boolean(right)) => left == right,
+            (Value::Assignment(best), other) | (other, Value::Assignment(best)) => self.ties_with(best, other, span)?,
+            (Value::List(_), _) => members(left) == members(right),
+            (Value::Set(_), Value::Sets(_)) if matches!(link.test, Test::In) => {
+                members(right).contains(&members(left).into_iter().flatten().sorted().collect())
+            }
+            _ if matches!(link.test, Test::In) => only_in(left, right).is_empty(),
+            _ => only_in(left, right).is_empty() && only_in(right, left).is_empty(),
+        };
+        let is_inverted = matches!(link.test, Test::Relation(Relation::NotEqual));
+        Ok(Compared { link, sides, holds: holds != is_inverted, failing })
+    }
+
+    fn failing_cells(&self, sides: &[(&Term, Value); 2], test: &Test, span: Span) -> Answer<Vec<usize>> {
+        let [left, right] = paired(sides);
+        // An undefined cell says nothing against another table, but it is not the number that someone wrote down.
+        let against_literal =
+            sides.iter().any(|(term, _)| matches!(term.kind, TermKind::Value(_) | TermKind::ListAsTable(..)));
+        let (mut failing, mut any_defined) = (Vec::new(), false);
+        for (place, (left, right)) in left.cells.iter().zip(&right.cells).enumerate() {
+            let is_defined = left.is_defined() && right.is_defined();
+            any_defined |= is_defined;
+            let passes = match self.tolerance(test, sides[1].0, place) {
+                _ if !is_defined => !against_literal,
+                Some(tolerance) => !tolerance.is_less(&(left - right).abs()),
+                None => self.relates(left, test, right, span)?,
+            };
+            failing.extend((!passes).then_some(place));
+        }
+        if !any_defined {
+            let error =
+                Diagnostic::error(Code::Undefined, span, "this comparison has no cell where both sides are defined");
+            return Err(error.help("query each side to see its undefined cells, which print as a dash").into());
+        }
+        Ok(failing)
+    }
+
+    pub(super) fn tolerance<'t>(&'t self, test: &'t Test, right: &Term, place: usize) -> Option<&'t Number> {
+        match (test, &right.kind) {
+            (Test::Near(tolerances), TermKind::ListAsTable(_, _, places)) => tolerances.get(places[place]),
+            (Test::Near(tolerances), _) => tolerances.first(),
+            (Test::Relation(Relation::Equal | Relation::NotEqual), _) => self.within.as_ref(),
+            _ => None,
+        }
+    }
+
+    fn relates(&self, left: &Number, test: &Test, right: &Number, span: Span) -> Answer<bool> {
+        match (
+            test,
+            [left, right]
+                .into_iter()
+                .find_map(|side| if let Number::Estimate(estimate) = side { Some(estimate) } else { None }),
+        ) {
+            (Test::Relation(Relation::Equal | Relation::NotEqual), Some(estimate)) => {
+                let error = Diagnostic::error(Code::Type, span, "an estimate is never exactly equal to anything");
+                let tolerance = 10f64.powf((4.0 * estimate.std_error().to_f64()).max(1e-9).log10().ceil());
+                Err(error.help(format!("say how close it has to be: add `within {tolerance}`")).into())
+            }
+            (Test::Relation(relation), _) if *relation != Relation::NotEqual => Ok(relation.holds(left, right)),
+            _ => Ok(left.equals(right)),
+        }
+    }
+
+    /// Whether another assignment to the same variables is as likely as the likeliest.
+    fn ties_with(&mut self, best: &Assignment, other: &Value, span: Span) -> Answer<bool> {
+        let other = self.as_event(other, span)?.renumber(&|id| best.network.find(self.network.name(id)));
+        let Ok(other) = other else { return Ok(false) };
+        let parts = if let Formula::All(parts) = other { parts } else { vec![other] };
+        let states = parts
+            .iter()
+            .map(|part| if let Formula::Is(variable, state) = part { Some((*variable, *state)) } else { None });
+        if let Some(states) = states.collect::<Option<Vec<_>>>() {
+            let is_same = states.iter().sorted().dedup().eq(best.states.iter().sorted());
+            if is_same || !best.tied {
+                return Ok(is_same);
+            }
+        }
+        let query = Query { event: parts, given: best.given.clone(), ..Query::default() };
+        let chance = self.solve(span, |solver| solver.probability(&best.network, &query, &Method::default()))?;
+        Ok(chance[0].equals(&best.probability))
+    }
+}
+
+/// Both sides of a comparison of numbers or tables, over the same variables.
+pub(super) fn paired(sides: &[(&Term, Value); 2]) -> [Table; 2] {
+    let [left, right] = sides.each_ref().map(|(_, value)| into_table(value.clone()));
+    let axes = left.axes_with(&right);
+    [left, right].map(|table| Table::new(axes.clone(), table.spread(&axes).cloned().collect()))
+}
+
+/// Each member of a set or list as the names in it.
+pub(super) fn members(value: &Value) -> Vec<Vec<&str>> {
+    match value {
+        Value::Set(variables) | Value::List(variables) => {
+            variables.iter().map(|variable| vec![&*variable.name]).collect()
+        }
+        Value::Sets(sets) => {
+            sets.iter().map(|set| set.iter().map(|variable| &*variable.name).sorted().collect()).collect()
+        }
+        Value::Edges(edges) => edges.iter().map(|(parent, child)| vec![&*parent.name, &*child.name]).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn only_in<'v>(one: &'v Value, other: &Value) -> Vec<Vec<&'v str>> {
+    let others: rustc_hash::FxHashSet<_> = members(other).into_iter().collect();
+    members(one).into_iter().filter(|member| !others.contains(member)).collect()
+}

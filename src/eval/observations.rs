@@ -1,0 +1,178 @@
+//! Events and the items after a bar, with their constants worked out.
+
+use std::sync::Arc;
+
+use super::{Answer, Evaluator};
+use crate::check::program::{Given, Item, Term};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::model::{Event, Formula, Network, Number, Observation, Setting, Value, VariableId, spelling};
+use crate::source::Span;
+
+impl Evaluator<'_> {
+    pub(super) fn observations(&mut self, given: &Given) -> Answer<Vec<Observation>> {
+        let mut observations = Vec::with_capacity(given.items.len());
+        given.items.iter().try_for_each(|(_, item)| self.observe(item, &mut observations))?;
+        Ok(observations)
+    }
+
+    pub(super) fn observe(&mut self, item: &Item, observations: &mut Vec<Observation>) -> Answer<()> {
+        match item {
+            Item::State(variable, state) => observations.push(Observation::State(*variable, *state)),
+            Item::Event(event) => {
+                observations.extend(self.conjuncts(event)?.into_iter().map(|part| self.observation(part)))
+            }
+            Item::Likelihood(variable, weights) => {
+                observations.push(Observation::Likelihood(vec![*variable], self.weights(weights)?))
+            }
+            Item::SetState(variable, state) => {
+                observations.push(Observation::Intervention(*variable, Setting::State(*state)))
+            }
+            Item::SetValue(variable, value) => {
+                observations.push(Observation::Intervention(*variable, self.setting(*variable, value)?))
+            }
+        }
+        Ok(())
+    }
+
+    fn observation(&self, event: Formula) -> Observation {
+        let plain = match (&event, event.as_reading()) {
+            (Formula::Is(variable, state), _) => Some(Observation::State(*variable, *state)),
+            (_, Some((variable, value))) if self.network.variable(variable).is_real() => {
+                Some(Observation::Reading(variable, value.clone()))
+            }
+            (_, Some((variable, value))) => {
+                self.network.states(variable).with_value(value).map(|state| Observation::State(variable, state))
+            }
+            _ => None,
+        };
+        plain.unwrap_or(Observation::Event(event))
+    }
+
+    fn weights(&mut self, term: &Term) -> Answer<Vec<Number>> {
+        let weights = self.table(term)?.cells;
+        weights.iter().try_for_each(|weight| self.not_estimated(weight, term.span))?;
+        match weights.iter().find(|weight| weight.is_less(&Number::ZERO)) {
+            None => Ok(weights),
+            Some(negative) => {
+                let message = format!("a likelihood cannot be negative, as {} is", spelling::brief(negative));
+                Err(Diagnostic::error(Code::BadProbability, term.span, message)
+                    .help("give the chance of the evidence in each state")
+                    .into())
+            }
+        }
+    }
+
+    fn setting(&mut self, id: VariableId, term: &Term) -> Answer<Setting> {
+        let (variable, value) = (self.network.variable(id), self.known_number(term)?);
+        if variable.is_real() {
+            return Ok(Setting::Real(value));
+        }
+        let message = || format!("{} is not a state of `{}`", spelling::brief(&value), variable.name);
+        let state = variable
+            .states()
+            .with_value(&value)
+            .ok_or_else(|| Diagnostic::error(Code::UnknownState, term.span, message()))?;
+        Ok(Setting::State(state))
+    }
+
+    /// A number to put into a question.
+    pub(super) fn known_number(&mut self, term: &Term) -> Answer<Number> {
+        let number = self.number(term)?;
+        self.not_estimated(&number, term.span).map(|()| number)
+    }
+
+    /// Inference would not carry the error, so its answer would look more exact than it is.
+    fn not_estimated(&self, number: &Number, span: Span) -> Answer<()> {
+        if !matches!(number, Number::Estimate(_)) {
+            return Ok(());
+        }
+        let error = Diagnostic::error(
+            Code::Type,
+            span,
+            format!("`{}` is an estimate, so it cannot be part of a question", self.text(span)),
+        );
+        Err(error.help(format!("write the number itself, such as `{}`", spelling::brief(number))).into())
+    }
+
+    /// The parts of an event that all have to happen.
+    pub(super) fn conjuncts(&mut self, event: &Formula<Term>) -> Answer<Vec<Formula>> {
+        let (mut parts, mut pending) = (Vec::new(), vec![self.formula(event)?]);
+        while let Some(part) = pending.pop() {
+            match part {
+                Formula::All(inner) => pending.extend(inner.into_iter().rev()),
+                _ => parts.push(part),
+            }
+        }
+        Ok(parts)
+    }
+
+    pub(super) fn formula(&mut self, formula: &Formula<Term>) -> Answer<Formula> {
+        let mut parts = 0;
+        formula.try_bind(|term| {
+            let bound = match self.value(term)? {
+                Value::Number(number) => return self.not_estimated(&number, term.span).map(|()| number.into()),
+                Value::Boolean(truth) => return Ok(Number::from(truth).into()),
+                other => self.as_event(&other, term.span)?,
+            };
+            parts += measure(&bound, term.span, limits::EVENT_PARTS - parts)?;
+            Ok(bound)
+        })
+    }
+
+    /// A named event or an assignment, in the network as it is now.
+    pub(super) fn as_event(&self, value: &Value, span: Span) -> Answer<Formula> {
+        match value {
+            Value::Event(event) => self.translated(&event.formula, &event.network, span),
+            Value::Assignment(assignment) => self.translated(&assignment.event(), &assignment.network, span),
+            _ => unreachable!("the checker lets only events into events"),
+        }
+    }
+
+    fn translated(&self, formula: &Formula, from: &Arc<Network>, span: Span) -> Answer<Formula> {
+        let now = self.network;
+        if Arc::ptr_eq(from, now) {
+            return Ok(formula.clone());
+        }
+        let new_id = |id: VariableId| {
+            let has_not_moved = id.index() < now.len() && Arc::ptr_eq(now.variable(id), from.variable(id));
+            let by_name =
+                || now.find(from.name(id)).filter(|&found| now.variable(found).domain == from.variable(id).domain);
+            if has_not_moved { Some(id) } else { by_name() }
+        };
+        formula.renumber(&new_id).map_err(|gone| {
+            let message = format!(
+                "`{}` is about `{}`, which has since been removed or given other states",
+                self.text(span),
+                from.name(gone)
+            );
+            Diagnostic::error(Code::UnknownName, span, message).help("give it again with `let`").into()
+        })
+    }
+
+    pub(super) fn event_value(&mut self, event: &Formula<Term>, span: Span) -> Answer<Value> {
+        let mut parts = self.conjuncts(event)?;
+        let formula = if parts.len() == 1 { parts.swap_remove(0) } else { Formula::All(parts) };
+        measure(&formula, span, limits::EVENT_PARTS)?;
+        Ok(Value::Event(Arc::new(Event { network: self.network.clone(), formula })))
+    }
+}
+
+/// The number of parts of a formula. Named events can be put inside one another without end, so both it and the depth
+/// are bounded.
+fn measure(formula: &Formula, span: Span, most: usize) -> Answer<usize> {
+    let (mut parts, mut pending) = (0, vec![(formula, 0)]);
+    while let Some((part, depth)) = pending.pop() {
+        parts += 1;
+        if parts > most || depth > 4 * limits::NESTING {
+            return Err(Diagnostic::error(
+                Code::TooLarge,
+                span,
+                "with the named events in it, this event is too large or too deeply nested",
+            )
+            .into());
+        }
+        pending.extend(part.parts().into_iter().map(|inner| (inner, depth + 1)));
+    }
+    Ok(parts)
+}

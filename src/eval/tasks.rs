@@ -1,0 +1,110 @@
+//! What each kind of statement gives.
+
+use super::{Answer, Evaluator};
+use crate::check::program::{Probability, Question, Slot, Task, Term};
+use crate::infer::{Failure, Method, Outcome, Precision, Solver};
+use crate::model::{Network, Number, Query, Value};
+use crate::record::RecordKind;
+use crate::source::Span;
+use crate::{explain, figure};
+use std::sync::Arc;
+
+impl Evaluator<'_> {
+    pub(super) fn answer(&mut self, question: &Question) -> Answer<Option<RecordKind>> {
+        let (span, network) = (question.span, self.network);
+        if let Task::Let(slot, _) | Task::Ask(_, slot, _) = &question.task {
+            self.slots.remove(slot);
+        }
+        self.keep_going(span)?;
+        self.within = question.within.as_ref().map(|tolerance| self.number(tolerance)).transpose()?;
+        let explained = |explanation| RecordKind::Explain { question: span, explanation: Box::new(explanation) };
+        let drawn = |figure| RecordKind::Figure { question: Some(span), figure: Box::new(figure) };
+        Ok(Some(match &question.task {
+            Task::Query { term, hint } => {
+                let value = self.result(term)?;
+                self.note = hint.clone().filter(|_| has_impossible_cell(&value));
+                RecordKind::Query { question: span, value }
+            }
+            Task::Assert(term) => RecordKind::Assert { question: span, failure: self.assertion(term)? },
+            Task::Let(slot, term) => return self.keep(*slot, term).map(|()| None),
+            Task::Ask(name, slot, term) => {
+                self.keep(*slot, term)?;
+                RecordKind::Ask {
+                    name: name.clone(),
+                    question: span,
+                    value: self.slots[slot].clone(),
+                    within: self.within.clone(),
+                }
+            }
+            Task::ExplainProbability(probability) => explained(self.about(probability, span, explain::probability)?),
+            Task::ExplainSeparation(sides) => {
+                explained(self.solve(span, |solver| explain::separation(solver, network, sides))?)
+            }
+            Task::ExplainParameters => explained(self.solve(span, |_| explain::parameters(network))?),
+            Task::ExplainReorder(order) => {
+                explained(self.solve(span, |solver| explain::reorder(solver, network, order))?)
+            }
+            Task::DrawGraph => RecordKind::Figure { question: None, figure: Box::new(figure::graph(network)) },
+            Task::DrawSeparation(sides) => drawn(figure::separation(network, sides)),
+            Task::DrawMarginals(variables, given) => {
+                let observations = self.observations(given)?;
+                drawn(figure::marginals(network, self.marginals(variables, &observations, given, span)?, &observations))
+            }
+            Task::Plot(probability) => drawn(self.about(probability, span, figure::probability)?),
+            Task::PlotCumulative(probability) => drawn(self.about(probability, span, figure::cumulative)?),
+            Task::PlotFormulas { curves, name, slot, range } => {
+                let labels = curves.iter().map(|(label, _)| label.clone()).collect();
+                drawn(figure::formulas(labels, name, range.clone(), |index, point| {
+                    self.at_point(&curves[index].1, *slot, point)
+                })?)
+            }
+        }))
+    }
+
+    fn keep(&mut self, slot: Slot, term: &Term) -> Answer<()> {
+        let value = self.result(term)?;
+        self.slots.insert(slot, value);
+        Ok(())
+    }
+
+    /// The value of a whole statement, in the kind of number that it asks for.
+    fn result(&mut self, term: &Term) -> Answer<Value> {
+        Ok(match self.value(term)? {
+            Value::Number(number) if *self.method == Method::Exact(Precision::Floats) => {
+                Value::Number(number.map(|same| same))
+            }
+            value => value,
+        })
+    }
+
+    /// Hands a `P(...)` to something other than the solver.
+    fn about<T>(
+        &mut self,
+        probability: &Probability,
+        span: Span,
+        work: fn(&mut Solver, &Arc<Network>, &Query, &Method) -> Outcome<T>,
+    ) -> Answer<T> {
+        let query = self.query(probability)?;
+        let outcome = work(self.solver, self.network, &query, self.method);
+        self.or_report(outcome, &probability.given, span)
+    }
+
+    /// A curve has a gap wherever its formula has no value.
+    fn at_point(&mut self, formula: &Term, slot: Slot, point: Number) -> Answer<Number> {
+        self.slots.insert(slot, Value::Number(point));
+        match self.number(formula) {
+            Err(super::Unanswered::Because(diagnostic)) if diagnostic.code == crate::diagnostic::Code::Undefined => {
+                Ok(Number::Undefined)
+            }
+            other => other,
+        }
+    }
+
+    pub(super) fn keep_going(&mut self, span: Span) -> Answer<()> {
+        self.solve(span, |solver| if solver.monitor().should_stop() { Err(Failure::Stopped) } else { Ok(()) })
+    }
+}
+
+fn has_impossible_cell(value: &Value) -> bool {
+    matches!(value, Value::Table(table) if table.cells.iter().any(|cell| cell.is_less(&Number::ZERO) || Number::ONE.is_less(cell)))
+}

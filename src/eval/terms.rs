@@ -1,0 +1,200 @@
+//! Terms to values.
+
+use std::sync::Arc;
+
+use super::{Answer, Evaluator, Unanswered};
+use crate::check::program::{Term, TermKind};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::infer::Failure;
+use crate::model::{Function, Independence, Number, Operator, Separation, Table, Value, Variable, VariableId};
+use crate::source::Span;
+use crate::{graph, limits, phrase};
+
+impl Evaluator<'_> {
+    pub(super) fn value(&mut self, term: &Term) -> Answer<Value> {
+        match self.unchecked_value(term)? {
+            Value::Number(Number::Undefined) => {
+                let error =
+                    Diagnostic::error(Code::Undefined, term.span, format!("`{}` has no value", self.text(term.span)));
+                Err(error.label("undefined").maybe_help(why_undefined(&term.kind).map(String::from)).into())
+            }
+            value => Ok(value),
+        }
+    }
+
+    pub(super) fn number(&mut self, term: &Term) -> Answer<Number> {
+        Ok(self.table(term)?.cells.swap_remove(0))
+    }
+
+    pub(super) fn table(&mut self, term: &Term) -> Answer<Table> {
+        self.value(term).map(into_table)
+    }
+
+    fn unchecked_value(&mut self, term: &Term) -> Answer<Value> {
+        let (span, network) = (term.span, self.network);
+        Ok(match &term.kind {
+            TermKind::Value(value) => value.clone(),
+            TermKind::Slot(slot) | TermKind::EventSlot(slot, _) => {
+                self.slots.get(slot).cloned().ok_or(Unanswered::LikeEarlier)?
+            }
+            TermKind::Event(event) => self.event_value(event, span)?,
+
+            TermKind::Arithmetic(first, rest) => self.arithmetic(first, rest)?.into(),
+            TermKind::Apply(function, arguments) => self.apply(*function, arguments)?.into(),
+            TermKind::Sum(axes, table) => {
+                self.table(table)?.sum_out(|axis| axes.iter().any(|summed| summed.name == axis.name)).into()
+            }
+            TermKind::Normalize(inner) => self.normalized(inner)?,
+            TermKind::Numbers(items) => Value::Numbers(
+                items.iter().map(|(name, item)| Ok((name.clone(), self.number(item)?))).collect::<Answer<_>>()?,
+            ),
+            TermKind::ListAsTable(list, axis, places) => {
+                let cells = self.table(list)?.cells;
+                Table::new(vec![axis.clone()], places.iter().map(|&place| cells[place].clone()).collect()).into()
+            }
+
+            TermKind::Not(_) | TermKind::All(_) | TermKind::Any(_) | TermKind::Compare(..) => {
+                Value::Boolean(self.verdict(term)?.holds)
+            }
+
+            TermKind::Probability(probability) => self.probability(probability, span)?.into(),
+            TermKind::Distribution(variable, given) => self.distribution(*variable, given, span)?,
+            TermKind::Marginals(variables, given) => {
+                let observations = self.observations(given)?;
+                Value::Marginals(self.marginals(variables, &observations, given, span)?)
+            }
+            TermKind::MostLikely(variables, given) => self.most_likely(variables, given, span)?,
+            TermKind::Statistic(statistic, given) => self.statistic(statistic, given, span)?.into(),
+            TermKind::Entropy(variables, given) => Value::Number(self.entropy(variables, given, span)?),
+            TermKind::MutualInformation(sides, given) => Value::Number(self.mutual_information(sides, given, span)?),
+            TermKind::Independent(sides, given) => Value::Boolean(self.independent(sides, given, span)?),
+
+            TermKind::Separated(sides) => Value::Boolean(graph::is_separated(network, sides)),
+            TermKind::Trail(sides) => Value::List(self.variables(&graph::trail(network, sides))),
+            TermKind::Separators(sides) => self.separators(sides, span)?,
+            TermKind::Independences => self.independences(span)?,
+            TermKind::Equivalent(other) => Value::Boolean(graph::equivalent(network, other)),
+            TermKind::Parameters(variables) => Value::Number(self.parameters(variables, span)?),
+            TermKind::JointParameters => Value::Number(graph::joint_parameters(network).ok_or_else(|| {
+                let error = Diagnostic::error(
+                    Code::Type,
+                    span,
+                    "a network with a real variable has no full joint table to count",
+                );
+                error.help("`parameters()` counts the network's own")
+            })?),
+            TermKind::Count(set) => Value::Number(Number::integer(match self.value(set)? {
+                Value::Independences(statements) => statements.len(),
+                other => super::comparisons::members(&other).len(),
+            })),
+        })
+    }
+
+    fn arithmetic(&mut self, first: &Term, rest: &[(Operator, Term)]) -> Answer<Table> {
+        let mut result = self.table(first)?;
+        for (operator, term) in rest {
+            self.keep_going(term.span)?;
+            let right = self.table(term)?;
+            if *operator == Operator::Divide
+                && result.axes.is_empty()
+                && right.axes.is_empty()
+                && right.cells[0].is_zero()
+            {
+                let message = format!("`{}` is 0, so nothing can be divided by it", self.text(term.span));
+                return Err(Diagnostic::error(Code::Undefined, term.span, message).label("this is 0").into());
+            }
+            result = result.combine(&right, |left, right| operator.apply(left, right));
+        }
+        Ok(result)
+    }
+
+    fn apply(&mut self, function: Function, arguments: &[Term]) -> Answer<Table> {
+        let first = self.table(&arguments[0])?;
+        let alone = Table::new(first.axes, first.cells.into_iter().map(|cell| function.apply([cell])).collect());
+        arguments[1..].iter().try_fold(alone, |result, next| {
+            Ok(result.combine(&self.table(next)?, |left, right| function.apply([left.clone(), right.clone()])))
+        })
+    }
+
+    fn normalized(&mut self, term: &Term) -> Answer<Value> {
+        let value = self.value(term)?;
+        let table = into_table(value.clone());
+        let total: Number = table.cells.iter().sum();
+        if total.is_zero() {
+            let message = format!("`{}` sums to 0, so it cannot be scaled to sum to 1", self.text(term.span));
+            return Err(Diagnostic::error(Code::Undefined, term.span, message).into());
+        }
+        let cells = table.cells.iter().map(|cell| cell / &total);
+        Ok(match value {
+            Value::Numbers(items) => Value::Numbers(items.into_iter().map(|(name, _)| name).zip(cells).collect()),
+            _ => Table { cells: cells.collect(), before_bar: Some(table.axes.len()), axes: table.axes }.into(),
+        })
+    }
+
+    pub(super) fn variables(&self, ids: &[VariableId]) -> Vec<Arc<Variable>> {
+        ids.iter().map(|&id| self.network.variable(id).clone()).collect()
+    }
+
+    fn separators(&mut self, sides: &Separation, span: Span) -> Answer<Value> {
+        let sets = graph::separators(self.network, sides, &**self.solver.monitor());
+        self.keep_going(span)?;
+        let sets = sets.ok_or_else(|| {
+            let error = Diagnostic::error(Code::TooLarge, span, "there are too many minimal separating sets to list");
+            let label = format!("the most is {}", phrase::grouped(limits::SEPARATORS));
+            error.label(label).help("test a set of your own with `X _|_ Y | Z`; the parents of one of the two are one")
+        })?;
+        Ok(Value::Sets(sets.iter().map(|set| self.variables(set)).collect()))
+    }
+
+    fn independences(&mut self, span: Span) -> Answer<Value> {
+        let (mut statements, mut names) = (Vec::new(), 0);
+        for sides in graph::independencies(self.network) {
+            names += sides.right.len() + sides.given.len();
+            if names > limits::ANSWER_CELLS {
+                let error =
+                    Diagnostic::error(Code::TooLarge, span, "this network's independences are too long to list");
+                return Err(error.help("ask about one variable: `nondescendants(X) - parents(X)`").into());
+            }
+            let variable = self.network.variable(sides.left[0]).clone();
+            statements.push(Independence {
+                variable,
+                others: self.variables(&sides.right),
+                given: self.variables(&sides.given),
+            });
+        }
+        Ok(Value::Independences(statements))
+    }
+
+    fn parameters(&mut self, variables: &[VariableId], span: Span) -> Answer<Number> {
+        let network = self.network;
+        let unknown = || {
+            Failure::MissingTables(
+                variables.iter().copied().filter(|&id| graph::parameters(network, id).is_none()).collect(),
+            )
+        };
+        self.solve(span, |_| {
+            variables.iter().map(|&id| graph::parameters(network, id)).sum::<Option<Number>>().ok_or_else(unknown)
+        })
+    }
+}
+
+/// The cells of a number, a table or a list.
+pub(super) fn into_table(value: Value) -> Table {
+    match value {
+        Value::Table(table) => table,
+        Value::Number(number) => number.into(),
+        Value::Numbers(items) => Table::new(Vec::new(), items.into_iter().map(|(_, number)| number).collect()),
+        _ => unreachable!("the checker lets only numbers into arithmetic"),
+    }
+}
+
+fn why_undefined(kind: &TermKind) -> Option<&'static str> {
+    match kind {
+        TermKind::Value(_) | TermKind::Arithmetic(..) => {
+            Some("it divides by 0, or takes a root or logarithm that does not exist")
+        }
+        TermKind::Apply(..) => Some("a logarithm needs a positive number, and a square root one that is not negative"),
+        TermKind::Sum(..) => Some("one of the cells that it adds is undefined: query the table to see which"),
+        _ => None,
+    }
+}
