@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod diagnostic;
+pub mod escape;
 pub mod eval;
 pub mod explain;
 pub mod figure;

@@ -29,3 +29,9 @@ pub const EVENT_PARTS: usize = 1 << 22;
 
 /// Diagnostics shown from checking one script.
 pub const DIAGNOSTICS: usize = 200;
+
+/// Elements, comments and runs of text in an XML file.
+pub const XML_NODES: u32 = 1 << 23;
+
+/// The text that the entities declared in an XML file could make, at worst.
+pub const XML_ENTITY_BYTES: usize = 64 << 20;

@@ -106,6 +106,11 @@ impl Context {
         }
     }
 
+    /// Tells the user of something that has no place in a source, and stops nothing.
+    pub fn warn(&self, message: &str) {
+        console::err(&diagnostic::placeless_warning(message).to_terminal(self.options.has_colour(&io::stderr())));
+    }
+
     pub fn exit_code(&self, outcome: Result) -> ExitCode {
         let flushed =
             if matches!(outcome, Err(Error::Write(_))) { Ok(()) } else { console::flush().map_err(Error::from) };

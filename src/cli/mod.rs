@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod console;
 mod context;
+mod convert;
 mod draw;
 mod error;
 mod files;
@@ -57,6 +58,8 @@ enum Command {
     Check(check::Arguments),
     /// Run every script under some paths, and count the assertions that hold
     Test(test::Arguments),
+    /// Write a network in another format
+    Convert(convert::Arguments),
     /// Draw a network's graph in the terminal, as SVG or as DOT
     Draw(draw::Arguments),
     /// Print the script that completes these commands in a shell
@@ -76,6 +79,7 @@ fn dispatch(command: Option<Command>, context: &Context) -> Result {
         Some(Command::Run(arguments)) => run::run(arguments, context),
         Some(Command::Check(arguments)) => check::run(arguments, context),
         Some(Command::Test(arguments)) => test::run(arguments, context),
+        Some(Command::Convert(arguments)) => convert::run(arguments, context),
         Some(Command::Draw(arguments)) => draw::run(arguments, context),
         Some(Command::Completions(arguments)) => completions::run(arguments),
     }

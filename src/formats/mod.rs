@@ -4,22 +4,36 @@ mod read;
 mod text;
 mod write;
 
-pub use text::decode;
-pub use write::{Written, bn};
+pub use read::read;
+pub use text::{decode, encode};
+pub use write::{Refusal, Written, bn, write};
 
-use crate::diagnostic::Diagnostic;
-use crate::model::Network;
 use crate::phrase;
-use crate::source::FileId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Bn,
     Bif,
+    XmlBif,
+    Net,
+    Xdsl,
+    Dne,
+    Uai,
 }
 
 /// The first extension of each format is its usual one.
-const EXTENSIONS: &[(Format, &[&str])] = &[(Format::Bn, &[".bn"]), (Format::Bif, &[".bif"])];
+const EXTENSIONS: [(Format, &[&str]); 7] = [
+    (Format::Bn, &[".bn"]),
+    (Format::Bif, &[".bif"]),
+    (Format::XmlBif, &[".xml", ".xmlbif", ".bifxml", ".xbif"]),
+    (Format::Net, &[".net"]),
+    (Format::Xdsl, &[".xdsl"]),
+    (Format::Dne, &[".dne", ".dnet"]),
+    (Format::Uai, &[".uai"]),
+];
+
+/// With a state's id after it, the id of the XDSL property that holds the state's own name.
+const XDSL_STATE_PROPERTY: &str = "bnl_state_";
 
 impl Format {
     /// By extension, in any letter case, with or without `.gz` after it.
@@ -34,13 +48,14 @@ impl Format {
     pub fn extensions() -> String {
         phrase::or_list(EXTENSIONS.iter().map(|(_, extensions)| extensions[0]))
     }
-}
 
-/// Reads a network in a format other than `.bn`. There is none if an error is reported.
-pub fn read(format: Format, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Network> {
-    let built = match format {
-        Format::Bn => unreachable!("a script is parsed and checked, not imported"),
-        Format::Bif => read::bif::read(file, text),
-    };
-    built.and_then(|builder| builder.finish(diagnostics)).map_err(|error| diagnostics.push(*error)).ok()
+    /// The same for those that are written.
+    pub fn written_extensions() -> String {
+        let written = EXTENSIONS.iter().filter(|(format, _)| format.is_written());
+        phrase::or_list(written.map(|(_, extensions)| extensions[0]))
+    }
+
+    pub fn is_written(self) -> bool {
+        !matches!(self, Format::Dne | Format::Uai)
+    }
 }

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::UTF_8;
-use flate2::bufread::MultiGzDecoder;
+use encoding_rs::{Encoding, UTF_8};
+use flate2::Compression;
+use flate2::bufread::{GzEncoder, MultiGzDecoder};
 
+use super::Format;
 use crate::limits::FILE_BYTES;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -13,12 +15,34 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// A file's bytes as text, unpacked if they are gzipped. An error is the cause, as a short phrase.
 ///
 /// Bytes that are not text become U+FFFD, which does no harm in a comment. Readers refuse it in a name.
-pub fn decode(_path: &str, bytes: Vec<u8>) -> Result<String, String> {
+pub fn decode(path: &str, bytes: Vec<u8>) -> Result<String, String> {
     let bytes = if bytes.starts_with(&GZIP_MAGIC) { unpack(&bytes, FILE_BYTES)? } else { bytes };
-    match UTF_8.decode(&bytes).0 {
+    let is_xml = matches!(Format::of_path(path), Some(Format::XmlBif | Format::Xdsl));
+    let encoding = is_xml.then(|| declared_encoding(&bytes)).flatten().unwrap_or(UTF_8);
+    match encoding.decode(&bytes).0 {
         Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(|error| error.to_string()),
         text => Ok(text.into_owned()),
     }
+}
+
+/// The encoding that `<?xml version="1.0" encoding="ISO-8859-1"?>` names.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let (_, value) = str::from_utf8(declaration).ok()?.split_once("encoding")?;
+    // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+    Encoding::for_label(value.split(['"', '\'']).nth(1)?.as_bytes()).map(Encoding::output_encoding)
+}
+
+/// A file's text as bytes, gzipped if its name says so.
+pub fn encode(path: &str, text: String) -> Vec<u8> {
+    if !path.to_ascii_lowercase().ends_with(".gz") {
+        return text.into_bytes();
+    }
+    let mut packed = Vec::new();
+    GzEncoder::new(text.as_bytes(), Compression::default())
+        .read_to_end(&mut packed)
+        .expect("memory is always readable");
+    packed
 }
 
 fn unpack(packed: &[u8], limit: usize) -> Result<Vec<u8>, String> {

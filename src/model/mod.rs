@@ -1,7 +1,9 @@
 //! Networks and numbers. Nothing here knows of syntax or spans.
 
+mod entry;
 mod estimate;
 mod formula;
+mod linear;
 mod local;
 mod network;
 mod number;
@@ -13,8 +15,10 @@ mod value;
 mod variable;
 mod wide;
 
+pub use entry::{entry, known, place};
 pub use estimate::Estimate;
 pub use formula::{Formula, Function, Known, Leaf, Operator, Relation};
+pub use linear::Linear;
 pub use local::{Cpt, Family, Local, NoisyOr};
 pub use network::{Cycle, Network, Node};
 pub use number::{Fraction, Number};

@@ -50,6 +50,11 @@ pub fn placeless(message: &str, help: Option<&str>) -> Text {
     text
 }
 
+/// A warning that has no place in any source.
+pub fn placeless_warning(message: &str) -> Text {
+    headline(Role::Warning, "warning", message)
+}
+
 pub(super) fn severity(diagnostic: &Diagnostic) -> (&'static str, Role) {
     match diagnostic.severity {
         Severity::Error => ("error", Role::Bad),

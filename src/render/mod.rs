@@ -1,7 +1,6 @@
 //! Everything that a person or a program reads. Each renderer is a function of a value.
 
 pub mod diagnostic;
-pub mod escape;
 mod excerpt;
 pub mod figure;
 mod grid;
@@ -14,6 +13,7 @@ mod text;
 mod transcript;
 mod value;
 
+pub use crate::escape;
 pub use grid::{Align, Cell, Grid, bar};
 pub use text::{Role, Text};
 pub use transcript::{Transcript, tally};

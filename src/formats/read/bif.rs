@@ -1,7 +1,7 @@
 //! The Bayesian Interchange Format, as JavaBayes, bnlearn, aGrUM, pgmpy and others write it.
 
 use super::builder::{Builder, check_state_count, miscounted};
-use super::rows::{Shape, state};
+use super::rows::{Shape, scale, state};
 use super::scan::{Lexicon, Scanner, Word, unescape};
 use super::{malformed, unsupported};
 use crate::diagnostic::Fallible;
@@ -10,9 +10,9 @@ use crate::source::{FileId, Span};
 
 static LEXICON: Lexicon = Lexicon::new("{}();|", ",", &[("//", "\n"), ("/*", "*/")]);
 
-pub fn read(file: FileId, text: &str) -> Fallible<Builder<'_>> {
-    let scanner = Scanner::new(&LEXICON, file, text);
-    let mut reader = Reader { scanner, builder: Builder::new(scanner), words: Vec::new(), row: Vec::new() };
+pub fn read(file: FileId, text: &str, builder: &mut Builder) -> Fallible<()> {
+    let mut reader =
+        Reader { scanner: Scanner::new(&LEXICON, file, text), builder, words: Vec::new(), row: Vec::new() };
     let mut postponed = Vec::new();
     while reader.scanner.peek().is_some() {
         if reader.scanner.keyword("variable") {
@@ -20,27 +20,26 @@ pub fn read(file: FileId, text: &str) -> Fallible<Builder<'_>> {
         } else if reader.scanner.keyword("probability") {
             let (child, parents) = reader.header()?;
             if parents.iter().chain([&child]).all(|name| reader.builder.knows(name)) {
-                reader.table(&child, &parents)?;
+                reader.table_or_skip(&child, &parents)?;
             } else {
                 postponed.push((child, parents, reader.scanner));
-                reader.skip_block()?;
+                skip_block(&mut reader.scanner)?;
             }
         } else if reader.scanner.keyword("network") {
-            reader.skip_block()?;
+            skip_block(&mut reader.scanner)?;
         } else if !reader.scanner.eat(b';') {
             return Err(reader.scanner.expected("`network`, `variable` or `probability`").into());
         }
     }
-    for (child, parents, scanner) in postponed {
+    postponed.into_iter().try_for_each(|(child, parents, scanner)| {
         reader.scanner = scanner;
-        reader.table(&child, &parents)?;
-    }
-    Ok(reader.builder)
+        reader.table_or_skip(&child, &parents)
+    })
 }
 
 struct Reader<'a> {
     scanner: Scanner<'a>,
-    builder: Builder<'a>,
+    builder: &'a mut Builder,
     /// The last list of states and the last run of numbers, kept so that a row allocates nothing.
     words: Vec<Word<'a>>,
     row: Vec<f64>,
@@ -56,9 +55,9 @@ impl<'a> Reader<'a> {
             if self.scanner.keyword("type") {
                 self.domain(&name)?;
             } else if self.scanner.keyword("property") {
-                match self.property() {
+                match property(&mut self.scanner) {
                     (key, value) if key.is("label") => label = Some(value),
-                    (key, value) if key.is("observed") => self.builder.evidence(&name, value.span),
+                    (key, value) if key.is("observed") => self.builder.evidence(&name.text, value.span),
                     _ => {}
                 }
             } else if !self.scanner.eat(b';') {
@@ -121,6 +120,13 @@ impl<'a> Reader<'a> {
         Ok((child, parents))
     }
 
+    fn table_or_skip(&mut self, child: &Word, parents: &[Word]) -> Fallible<()> {
+        let start = self.scanner;
+        let Err(error) = self.table(child, parents) else { return Ok(()) };
+        self.scanner = start;
+        if skip_block(&mut self.scanner).is_ok() { self.builder.carry_on(Err(error)) } else { Err(error) }
+    }
+
     fn table(&mut self, child: &Word, parents: &[Word]) -> Fallible<()> {
         let shape = self.builder.shape(child, parents)?;
         let mut table = Partial { cells: vec![0.0; shape.cells], given: vec![None; shape.height()], shape };
@@ -165,7 +171,7 @@ impl<'a> Reader<'a> {
             let message = format!("{} has {}, but needs {}", name(), count(self.row.len(), "number"), shape.width());
             return Err(malformed(span, message).label("expected one for each state").into());
         }
-        self.builder.rows.scale(&mut self.row, || (name(), span))?;
+        scale(&mut self.row, &mut self.builder.warnings, || (name(), span))?;
         Ok(span)
     }
 
@@ -178,7 +184,7 @@ impl<'a> Reader<'a> {
             let column = self.row[index..].iter().step_by(height);
             table.row(index, span)?.iter_mut().zip(column).for_each(|(cell, value)| *cell = *value);
             let row = &mut table.cells[index * width..][..width];
-            self.builder.rows.scale(row, || (table.shape.row_name(index), span)).map_err(|error| {
+            scale(row, &mut self.builder.warnings, || (table.shape.row_name(index), span)).map_err(|error| {
                 error.label(if height > 1 { "after `table`, the child's state changes slowest" } else { "" })
             })?;
         }
@@ -194,50 +200,12 @@ impl<'a> Reader<'a> {
     }
 
     fn table_property(&mut self, child: &Word) -> Fallible<()> {
-        let (key, value) = self.property();
+        let (key, value) = property(&mut self.scanner);
         if !key.is("function") {
             return Ok(());
         }
         let message = format!("the table of `{}` is marked `property function {}`", child.text, excerpt(&value.text));
         unsupported(key.span, message, "its rows are a function's parameters: export the network with full tables")
-    }
-
-    /// Free text, such as `position = (7, 3);` or `"observed Weak";`, as its first word and the rest.
-    fn property(&mut self) -> (Word<'a>, Word<'a>) {
-        let start = self.scanner.position();
-        loop {
-            let (mut is_quoted, mut is_escaped) = (false, false);
-            let rest = self.scanner.rest();
-            let end = rest.bytes().position(|byte| {
-                is_quoted ^= byte == b'"' && !is_escaped;
-                is_escaped = byte == b'\\' && !is_escaped;
-                matches!(byte, b'\n' | b'\r') || (byte == b';' && !is_quoted)
-            });
-            self.scanner.advance(end.unwrap_or(rest.len()));
-            // It may run over several lines, but some writers leave out its `;`.
-            let starts_item = |keyword| { self.scanner }.keyword(keyword);
-            if matches!(self.scanner.peek(), None | Some(b';' | b'}' | b'('))
-                || ["property", "type", "table", "default"].into_iter().any(starts_item)
-            {
-                break;
-            }
-        }
-        let span = self.scanner.since(start);
-        let text = unquote(self.scanner.source(span));
-        let (key, value) = text.split_once([' ', '\t', '=']).unwrap_or((text, ""));
-        let value = unquote(value.trim_start().trim_start_matches('='));
-        (Word { text: key.into(), span }, Word { text: unescape(value), span })
-    }
-
-    fn skip_block(&mut self) -> Fallible<()> {
-        while !self.scanner.eat(b'}') {
-            if self.scanner.keyword("property") {
-                self.property();
-            } else {
-                self.scanner.skip_token("`}`")?;
-            }
-        }
-        Ok(())
     }
 }
 
@@ -270,6 +238,42 @@ impl Partial {
         }
         Ok(())
     }
+}
+
+/// Free text, such as `position = (7, 3);` or `"observed Weak";`, as its first word and the rest.
+fn property<'a>(scanner: &mut Scanner<'a>) -> (Word<'a>, Word<'a>) {
+    let start = scanner.position();
+    loop {
+        let (mut is_quoted, mut is_escaped) = (false, false);
+        let rest = scanner.rest();
+        let end = rest.bytes().position(|byte| {
+            is_quoted ^= byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            matches!(byte, b'\n' | b'\r') || (byte == b';' && !is_quoted)
+        });
+        scanner.advance(end.unwrap_or(rest.len()));
+        // It may run over several lines, but some writers leave out its `;`.
+        let starts_item = |keyword| { *scanner }.keyword(keyword);
+        if matches!(scanner.peek(), None | Some(b';' | b'}' | b'('))
+            || ["property", "type", "table", "default"].into_iter().any(starts_item)
+        {
+            break;
+        }
+    }
+    let span = scanner.since(start);
+    let (key, value) = Word { text: unquote(scanner.source(span)).into(), span }.key_and_value();
+    (key, Word { text: unescape(unquote(&value.text)).into_owned().into(), span })
+}
+
+fn skip_block(scanner: &mut Scanner) -> Fallible<()> {
+    while !scanner.eat(b'}') {
+        if scanner.keyword("property") {
+            property(scanner);
+        } else {
+            scanner.skip_token("`}`")?;
+        }
+    }
+    Ok(())
 }
 
 fn unquote(text: &str) -> &str {

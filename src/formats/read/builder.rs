@@ -7,22 +7,26 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::malformed;
-use super::rows::{Numbers, Rows, Shape};
-use super::scan::{Scanner, Word};
-use crate::diagnostic::{Code, Diagnostic, Fallible, Severity};
+use super::rows::{Numbers, Shape};
+use super::scan::Word;
+use super::warnings::Warnings;
+use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::limits::{CPT_CELLS, IMPORTED_CELLS, STATES};
-use crate::model::{Cpt, Cycle, Domain, Local, Network, Node, States, Variable, VariableId, case_count};
+use crate::model::{Cpt, Cycle, Domain, Local, Network, Node, State, States, Variable, VariableId, case_count};
 use crate::phrase::{and_list, count, excerpt, grouped, nearest};
 use crate::source::Span;
 
-pub struct Builder<'a> {
-    start: Span,
+/// After this many errors the rest of a file is not read.
+const MOST_ERRORS: usize = 10;
+
+#[derive(Default)]
+pub struct Builder {
     entries: IndexMap<String, Entry, FxBuildHasher>,
     /// In all tables so far. A short file can ask for many, with `default` rows or noisy-max nodes.
     cells: usize,
-    evidence: Vec<Word<'a>>,
-    garbled_label: Option<Diagnostic>,
-    pub rows: Rows<'a>,
+    evidence: IndexMap<String, Span>,
+    errors: Vec<Diagnostic>,
+    pub warnings: Warnings,
 }
 
 struct Entry {
@@ -32,17 +36,19 @@ struct Entry {
     header: Option<Span>,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(scanner: Scanner<'a>) -> Builder<'a> {
-        let start = scanner.since(0);
-        Builder {
-            start,
-            entries: IndexMap::default(),
-            cells: 0,
-            evidence: Vec::new(),
-            garbled_label: None,
-            rows: Rows::new(scanner),
+impl Builder {
+    /// Keeps the error of one part of a file, so that the reader can go on to the next.
+    pub fn carry_on(&mut self, outcome: Fallible<()>) -> Fallible<()> {
+        match outcome {
+            Err(error) if self.errors.len() + 1 < MOST_ERRORS => self.errors.push(*error),
+            _ => return outcome,
         }
+        Ok(())
+    }
+
+    /// Tables are not read after a declaration has failed, because its children would fail too.
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
     }
 
     /// Declares a discrete variable.
@@ -70,7 +76,7 @@ impl<'a> Builder<'a> {
         // Many programs repeat the name where there is no label.
         let label = label.filter(|label| !label.text.is_empty() && label.text != name.text);
         if let Some(Err(garbled)) = label.map(|label| check_name(label, "label")) {
-            self.garbled_label.get_or_insert(Diagnostic { severity: Severity::Warning, ..*garbled });
+            self.warnings.add("label", || *garbled);
         }
         let variable = Variable { name: name.text.to_string(), label: label.map(|word| word.text.to_string()), domain };
         let node = Node { variable: Arc::new(variable), parents: Vec::new(), local: None };
@@ -115,12 +121,23 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives a variable its table, from numbers in which the child's state changes fastest, then the last parent's.
-    pub fn table(&mut self, shape: &Shape, numbers: Numbers) -> Fallible<()> {
-        let cells = self.rows.table(shape, numbers)?;
-        self.checked_table(shape, cells)
+    pub fn table(&mut self, shape: &Shape, mut numbers: Numbers) -> Fallible<()> {
+        numbers.scale_rows(shape, &mut self.warnings)?;
+        self.checked_table(shape, numbers.values)
     }
 
-    /// Gives a variable a table whose rows have all been through [`Rows`].
+    /// Gives a variable a table in which it is sure to have one state in each case.
+    pub fn certain_table(&mut self, shape: &Shape, states: &[State], span: Span) -> Fallible<()> {
+        if states.len() != shape.height() {
+            let (name, needed) = (&shape.child.name, grouped(shape.height()));
+            let message = format!("the table of `{name}` has {}, but needs {needed}", count(states.len(), "state"));
+            return Err(malformed(span, message).label("expected one for each case of the parents").into());
+        }
+        let row = |chosen| shape.child.states().all().map(move |state| f64::from(state == chosen));
+        self.checked_table(shape, states.iter().copied().flat_map(row).collect())
+    }
+
+    /// Gives a variable a table whose rows are known to sum to 1.
     pub fn checked_table(&mut self, shape: &Shape, cells: Vec<f64>) -> Fallible<()> {
         self.local(shape, Local::Table(Cpt::from_doubles(cells)))
     }
@@ -137,13 +154,26 @@ impl<'a> Builder<'a> {
     }
 
     /// Notes that the file holds, at `span`, an observation of this variable.
-    pub fn evidence(&mut self, variable: &Word<'a>, span: Span) {
-        self.evidence.push(Word { span, ..variable.clone() });
+    pub fn evidence(&mut self, variable: &str, span: Span) {
+        self.evidence.entry(variable.into()).or_insert(span);
     }
 
-    pub fn finish(self, warnings: &mut Vec<Diagnostic>) -> Fallible<Network> {
+    /// The network and its warnings, or else the errors. `outcome` is how the reader ended, and `start` is where the
+    /// file starts.
+    pub fn finish(mut self, outcome: Fallible<()>, start: Span, diagnostics: &mut Vec<Diagnostic>) -> Option<Network> {
+        self.errors.extend(outcome.err().map(|error| *error));
+        if self.has_errors() {
+            diagnostics.append(&mut self.errors);
+            return None;
+        }
+        let network = self.network(start).map_err(|error| diagnostics.push(*error)).ok()?;
+        diagnostics.extend(self.evidence_warning().into_iter().chain(self.warnings.finish()));
+        Some(network)
+    }
+
+    fn network(&self, start: Span) -> Fallible<Network> {
         if self.entries.is_empty() {
-            return Err(malformed(self.start, "the file declares no variables").into());
+            return Err(malformed(start, "the file declares no variables").into());
         }
         let bare = self.entries.iter().filter(|(_, entry)| entry.node.local.is_none()).collect_vec();
         if let Some((_, first)) = bare.first() {
@@ -152,9 +182,7 @@ impl<'a> Builder<'a> {
             return Err(malformed(first.declared, message).label("declared here, but given no probabilities").into());
         }
         let network = Network::new(self.entries.values().map(|entry| entry.node.clone()).collect());
-        let network = network.map_err(|cycle| self.cycle(&cycle))?;
-        warnings.extend(self.evidence_warning().into_iter().chain(self.garbled_label).chain(self.rows.warning()));
-        Ok(network)
+        network.map_err(|cycle| self.cycle(&cycle).into())
     }
 
     fn cycle(&self, Cycle(ids): &Cycle) -> Diagnostic {
@@ -164,15 +192,15 @@ impl<'a> Builder<'a> {
         let mut labels = entries.tuple_windows().take(LABELLED).map(|(parent, child)| {
             (child.header.unwrap_or(child.declared), format!("has the parent `{}`", parent.node.variable.name))
         });
-        let (span, text) = labels.next().unwrap_or((self.start, String::new()));
+        let (span, text) = labels.next().expect("a cycle has an edge");
         let error = Diagnostic::error(Code::Cycle, span, format!("the edges form a cycle: {}", excerpt(&path)));
         labels.fold(error.label(text), |error, (span, text)| error.also(span, text))
     }
 
     fn evidence_warning(&self) -> Option<Diagnostic> {
-        let names = and_list(self.evidence.iter().map(|word| &word.text).unique().map(|name| format!("`{name}`")));
+        let names = and_list(self.evidence.keys().map(|name| format!("`{name}`")));
         let message = format!("the evidence saved in this file, on {names}, is not applied");
-        let warning = Diagnostic::warning(Code::Unsupported, self.evidence.first()?.span, message);
+        let warning = Diagnostic::warning(Code::Unsupported, *self.evidence.first()?.1, message);
         Some(warning.help("give evidence in each question, after the bar: `P(X | Y = state)`"))
     }
 }
@@ -207,6 +235,6 @@ fn repeated(message: String, second: Span, first: Span) -> Box<Diagnostic> {
     malformed(second, message).label("again here").also(first, "first here").into()
 }
 
-fn too_large(span: Span, subject: String, limit: usize, things: &str) -> Box<Diagnostic> {
+pub fn too_large(span: Span, subject: String, limit: usize, things: &str) -> Box<Diagnostic> {
     Diagnostic::error(Code::TooLarge, span, format!("{subject} more than {} {things}", grouped(limit))).into()
 }

@@ -1,12 +1,41 @@
-//! One reader for each format. A reader knows only its syntax: the [`builder::Builder`] decides what is valid.
+//! One reader for each format. A reader knows only its syntax: the [`Builder`] decides what is valid.
 
-pub mod bif;
+mod bif;
 mod builder;
+mod dne;
+mod net;
 mod rows;
 mod scan;
+mod uai;
+mod warnings;
+mod xdsl;
+mod xml;
+mod xmlbif;
 
+use super::Format;
 use crate::diagnostic::{Code, Diagnostic, Fallible};
-use crate::source::Span;
+use crate::model::Network;
+use crate::source::{FileId, Span};
+use builder::Builder;
+use scan::Word;
+
+/// Reads a network in a format other than `.bn`. There is none if an error is reported.
+pub fn read(format: Format, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Network> {
+    let reader = match format {
+        Format::Bn => unreachable!("a script is parsed and checked, not imported"),
+        // XMLBIF is often saved under the extension of its forerunner.
+        Format::Bif if text.starts_with('<') => xmlbif::read,
+        Format::Bif => bif::read,
+        Format::XmlBif => xmlbif::read,
+        Format::Net => net::read,
+        Format::Xdsl => xdsl::read,
+        Format::Dne => dne::read,
+        Format::Uai => uai::read,
+    };
+    let mut builder = Builder::default();
+    let outcome = reader(file, text, &mut builder);
+    builder.finish(outcome, Span::new(file, 0..0), diagnostics)
+}
 
 /// The file breaks the rules of its format.
 fn malformed(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -16,4 +45,16 @@ fn malformed(span: Span, message: impl Into<String>) -> Diagnostic {
 /// The file is sound, but holds something that a network of this program cannot.
 fn unsupported<T>(span: Span, message: impl Into<String>, help: &str) -> Fallible<T> {
     Err(Diagnostic::error(Code::Unsupported, span, message).help(help).into())
+}
+
+/// Refuses a node that is not a chance node, such as a decision or a utility.
+fn unsupported_node<T>(name: &Word, kind: &str) -> Fallible<T> {
+    let kind = kind.to_lowercase();
+    let help = match kind.as_str() {
+        "decision" | "utility" | "mau" => {
+            "this is an influence diagram: save its chance nodes as a network of their own"
+        }
+        _ => "change it to a chance node with a table, in the program that wrote the file",
+    };
+    unsupported(name.span, format!("the {kind} node `{}` cannot be imported", name.text), help)
 }

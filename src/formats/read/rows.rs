@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use super::malformed;
 use super::scan::{Scanner, Word};
-use crate::diagnostic::{Code, Diagnostic, Fallible};
-use crate::model::{Cases, State, Variable, VariableId};
+use super::warnings::Warnings;
+use crate::diagnostic::Fallible;
+use crate::model::{Cases, State, Variable, VariableId, spelling};
 use crate::phrase::{count, excerpt, grouped, nearest, or_list};
 use crate::source::Span;
 
@@ -79,71 +80,70 @@ pub fn state(variable: &Variable, word: &Word) -> Fallible<State> {
 }
 
 /// A run of numbers, and the text that they came from.
-pub struct Numbers {
+pub struct Numbers<'a> {
     pub values: Vec<f64>,
     pub span: Span,
+    /// Finds a row again for a message, which spares keeping a place for each number. Absent if `values` are not
+    /// those of the text.
+    pub scanner: Option<Scanner<'a>>,
 }
 
-/// Scales rows to sum to 1, and remembers those that were far enough off to mention.
-pub struct Rows<'a> {
-    scanner: Scanner<'a>,
-    first_scaled: Option<Diagnostic>,
-    scaled: usize,
-}
-
-impl<'a> Rows<'a> {
-    pub fn new(scanner: Scanner<'a>) -> Rows<'a> {
-        Rows { scanner, first_scaled: None, scaled: 0 }
+impl<'a> Numbers<'a> {
+    /// Numbers in brackets, however those are nested.
+    pub fn bracketed(scanner: &mut Scanner<'a>) -> Fallible<Numbers<'a>> {
+        let (start, mut values) = (scanner.position(), Vec::new());
+        scanner.list(|scanner| {
+            let before = values.len();
+            scanner.numbers(&mut values);
+            if values.len() > before { Ok(()) } else { Err(scanner.expected("a number or `)`").into()) }
+        })?;
+        Ok(Numbers { values, span: scanner.since(start), scanner: Some(*scanner) })
     }
 
-    /// A whole table, in which the child's state changes fastest.
-    pub fn table(&mut self, shape: &Shape, Numbers { mut values, span }: Numbers) -> Fallible<Vec<f64>> {
-        shape.check_length(values.len(), span)?;
-        let (scanner, width) = (self.scanner, shape.width());
-        for (index, row) in values.chunks_exact_mut(width).enumerate() {
-            self.scale(row, || (shape.row_name(index), locate(scanner, span, index * width, width).unwrap_or(span)))?;
-        }
-        Ok(values)
+    /// Makes them a table in which the child's state changes fastest.
+    pub fn scale_rows(&mut self, shape: &Shape, warnings: &mut Warnings) -> Fallible<()> {
+        shape.check_length(self.values.len(), self.span)?;
+        self.scale_each(shape.width(), warnings, |index| shape.row_name(index))
     }
 
-    /// `describe` gives the row's name and place, and is called only for a message.
-    #[inline]
-    pub fn scale(&mut self, row: &mut [f64], describe: impl FnOnce() -> (String, Span)) -> Fallible<()> {
-        let (sum, has_negative) = row.iter().fold((0.0, false), |(sum, bad), &cell| (sum + cell, bad | (cell < 0.0)));
-        let error = (sum - 1.0).abs();
-        if has_negative {
-            let (name, span) = describe();
-            return Err(malformed(span, format!("{name} has a negative probability")).into());
-        } else if error > SCALED_WITHIN {
-            let (name, span) = describe();
-            let message = format!("{name} sums to {}, not 1", rounded(sum));
-            return Err(malformed(span, message).help("only a row within 0.01 of 1 is taken to be rounded").into());
-        } else if error > QUIET_WITHIN {
-            self.note_scaled(sum, describe);
-        }
-        // A row that is off only by the rounding of this sum keeps its numbers, so that a file survives a round trip.
-        if error > row.len() as f64 * f64::EPSILON {
-            row.iter_mut().for_each(|cell| *cell /= sum);
+    pub fn scale_each(
+        &mut self,
+        width: usize,
+        warnings: &mut Warnings,
+        name: impl Fn(usize) -> String,
+    ) -> Fallible<()> {
+        for (index, row) in self.values.chunks_exact_mut(width).enumerate() {
+            let place = || self.scanner.and_then(|scanner| locate(scanner, self.span, index * width, width));
+            scale(row, warnings, || (name(index), place().unwrap_or(self.span)))?;
         }
         Ok(())
     }
-
-    fn note_scaled(&mut self, sum: f64, describe: impl FnOnce() -> (String, Span)) {
-        self.scaled += 1;
-        self.first_scaled.get_or_insert_with(|| {
-            let (name, span) = describe();
-            Diagnostic::warning(Code::RowSum, span, format!("{name} sums to {}, and is scaled to 1", rounded(sum)))
-        });
-    }
-
-    /// One warning for the whole file.
-    pub fn warning(self) -> Option<Diagnostic> {
-        let others = (self.scaled > 1).then(|| format!("the same is done to {}", count(self.scaled - 1, "other row")));
-        Some(self.first_scaled?.maybe_help(others))
-    }
 }
 
-/// Finds some numbers of a run again, which spares keeping a place for each.
+/// Scales a row to sum to 1. `describe` gives its name and place, and is called only for a message.
+#[inline]
+pub fn scale(row: &mut [f64], warnings: &mut Warnings, describe: impl FnOnce() -> (String, Span)) -> Fallible<()> {
+    let (sum, has_negative) = row.iter().fold((0.0, false), |(sum, bad), &cell| (sum + cell, bad | (cell < 0.0)));
+    let error = (sum - 1.0).abs();
+    let report = |problem: &str| {
+        let (name, span) = describe();
+        malformed(span, format!("{name} {problem}"))
+    };
+    if has_negative {
+        return Err(report("has a negative probability").into());
+    } else if error > SCALED_WITHIN {
+        let error = report(&format!("sums to {}, not 1", spelling::brief(&sum.into())));
+        return Err(error.help("only a row within 0.01 of 1 is taken to be rounded, and scaled").into());
+    } else if error > QUIET_WITHIN {
+        warnings.add("row", || report(&format!("sums to {}, and is scaled to 1", spelling::brief(&sum.into()))));
+    }
+    // A row that is off only by the rounding of this sum keeps its numbers, so that a file survives a round trip.
+    if error > row.len() as f64 * f64::EPSILON {
+        row.iter_mut().for_each(|cell| *cell /= sum);
+    }
+    Ok(())
+}
+
 fn locate(scanner: Scanner, run: Span, first: usize, length: usize) -> Option<Span> {
     let mut scanner = scanner.at(run.range().start);
     let mut spans = std::iter::from_fn(|| {
@@ -157,9 +157,4 @@ fn locate(scanner: Scanner, run: Span, first: usize, length: usize) -> Option<Sp
         None
     });
     spans.by_ref().skip(first).take(length).reduce(Span::to)
-}
-
-/// A sum without the noise in its last digits.
-fn rounded(sum: f64) -> f32 {
-    sum as f32
 }

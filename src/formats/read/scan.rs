@@ -56,6 +56,14 @@ impl Word<'_> {
     pub fn is(&self, keyword: &str) -> bool {
         self.text.eq_ignore_ascii_case(keyword)
     }
+
+    /// A property such as `position = (7, 3)` or `observed Weak`, as its first word and the rest.
+    pub fn key_and_value(&self) -> (Word<'static>, Word<'static>) {
+        let (key, value) = self.text.split_once([' ', '\t', '=']).unwrap_or((&self.text, ""));
+        let value = value.trim_ascii_start();
+        let word = |text: &str| Word { text: text.to_owned().into(), span: self.span };
+        (word(key), word(value.strip_prefix('=').unwrap_or(value).trim_ascii_start()))
+    }
 }
 
 /// A place in a file. Between calls it is always at the start of a token, or at the end.
@@ -198,6 +206,37 @@ impl<'a> Scanner<'a> {
             values.push(value);
         }
         *self = scanner;
+    }
+
+    /// Calls `item` wherever something other than a bracket stands in `( ... )`, which may be nested.
+    pub fn list(&mut self, mut item: impl FnMut(&mut Scanner<'a>) -> Fallible<()>) -> Fallible<()> {
+        self.expect(b'(')?;
+        let mut depth = 1usize;
+        while depth > 0 {
+            if self.eat(b'(') {
+                depth += 1;
+            } else if self.eat(b')') {
+                depth -= 1;
+            } else {
+                item(self)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes a value that is of no interest, and the `;` after it.
+    pub fn skip_value(&mut self) -> Fallible<()> {
+        let mut depth = 0usize;
+        while depth > 0 || !self.eat(b';') {
+            match self.peek() {
+                Some(b'{') => depth += 1,
+                Some(b'}') => depth = depth.checked_sub(1).ok_or_else(|| self.expected("`;`"))?,
+                Some(b'=') if depth == 0 => return Err(self.expected("`;` before the next attribute").into()),
+                _ => {}
+            }
+            self.skip_token("`;`")?;
+        }
+        Ok(())
     }
 
     /// Passes one word, string or mark.

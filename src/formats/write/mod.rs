@@ -1,11 +1,69 @@
-//! One writer for each format that can be written.
+//! One writer for each format that can be written. What a format cannot hold is renamed or refused, never dropped.
 
+mod bif;
 pub mod bn;
 mod names;
+mod net;
+mod table;
+mod xdsl;
+mod xmlbif;
+
+use super::Format;
+use crate::model::{Network, VariableId};
 
 /// A file's text, and what had to change for its format to hold the network.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Written {
     pub text: String,
     pub notes: Vec<String>,
+}
+
+/// Why a format cannot hold a network.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refusal {
+    pub message: String,
+    pub help: String,
+}
+
+impl Refusal {
+    fn new(message: String, help: &str) -> Refusal {
+        Refusal { message, help: help.into() }
+    }
+}
+
+/// `typed` bears only on `.bn`.
+pub fn write(format: Format, network: &Network, typed: &bn::Typed) -> Result<Written, Refusal> {
+    let (naming, writer): (_, fn(&Network, &Network) -> _) = match format {
+        Format::Bn => return Ok(bn::network(network, typed)),
+        Format::Bif => (bif::NAMING, |network, _| bif::write(network)),
+        Format::XmlBif => (xmlbif::NAMING, |network, _| xmlbif::write(network)),
+        Format::Net => (net::NAMING, |network, _| net::write(network)),
+        Format::Xdsl => (xdsl::NAMING, xdsl::write),
+        Format::Dne | Format::Uai => {
+            let message = "DNE and UAI files can be read, but not written".into();
+            return Err(Refusal::new(message, &format!("write {}", Format::written_extensions())));
+        }
+    };
+    if network.is_empty() {
+        return Err(Refusal::new("the network has no variables".into(), "declare them outside any `problem`"));
+    }
+    if let Some(real) = network.ids().find(|&id| format != Format::Net && network.variable(id).is_real()) {
+        let message = format!("this format cannot hold the real variable `{}`", network.name(real));
+        return Err(Refusal::new(message, "`.bn` holds every real variable, and `.net` holds linear Gaussian ones"));
+    }
+    let mut notes = Vec::new();
+    let text = writer(&naming.apply(network, &mut notes), network)?;
+    Ok(Written { text, notes })
+}
+
+/// A column and a row for each variable, with parents above their children. Editors pile up nodes that have no place.
+fn places(network: &Network) -> Vec<[usize; 2]> {
+    let (mut places, mut row_lengths) = (vec![[0, 0]; network.len()], vec![0; network.len()]);
+    for &id in network.parents_first() {
+        let below = |parent: &VariableId| places[parent.index()][1] + 1;
+        let row = network.parents(id).iter().map(below).max().unwrap_or(0);
+        places[id.index()] = [row_lengths[row], row];
+        row_lengths[row] += 1;
+    }
+    places
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::escape::is_unsafe;
 use crate::model::{Domain, Network, Node, States, Variable};
 
 /// Makes the nearest text that a format can hold. Its result must stay valid with `_2` after it.
@@ -55,14 +56,23 @@ impl Naming {
 
 /// Text with `_` for each character that fails a test, or that no format can hold.
 pub fn keep(text: &str, is_allowed: impl Fn(char) -> bool) -> String {
-    let is_text = |character: char| {
-        character == '\n' || !(character.is_control() || ('\u{fffd}'..='\u{ffff}').contains(&character))
-    };
+    let is_text =
+        |character| character == '\n' || !(is_unsafe(character) || ('\u{fffd}'..='\u{ffff}').contains(&character));
     text.chars().map(|character| if is_text(character) && is_allowed(character) { character } else { '_' }).collect()
 }
 
 pub fn any_text(text: &str) -> String {
     keep(text, |_| true)
+}
+
+/// For strings in formats whose readers disagree on how a quote is escaped.
+pub fn without_quotes(text: &str) -> String {
+    any_text(text).replace('"', "'")
+}
+
+/// Readers of XML trim the text of an element.
+pub fn element_text(text: &str) -> String {
+    any_text(text).trim_ascii().into()
 }
 
 /// ASCII letters, digits and `_`, with a letter first.

@@ -1,0 +1,34 @@
+//! `bnl convert`.
+
+use std::path::Path;
+
+use bnl::formats::{self, Format};
+use clap::Args;
+
+use super::{Context, Error, Result, console, files};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A script, or a network in another format
+    #[arg(value_name = "IN")]
+    input: String,
+    /// The file to write: .bn, .bif, .xml, .net or .xdsl, with .gz after it to compress it
+    #[arg(value_name = "OUT")]
+    output: String,
+}
+
+pub fn run(Arguments { input, output }: Arguments, context: &Context) -> Result {
+    let Some(format) = Format::of_path(&output).filter(|format| format.is_written()) else {
+        let error = Error::new(format!("`{output}` does not name a format that can be written"));
+        return Err(error.help(format!("end it in {}", Format::written_extensions())));
+    };
+    let path = Some(Path::new(&output));
+    files::refuse_overwrite(path, [&input])?;
+    let session = context.load(&input)?;
+    let written = console::busy(|| formats::write(format, session.network(), &Default::default()))
+        .map_err(|refusal| Error::new(format!("cannot write `{output}`: {}", refusal.message)).help(refusal.help))?;
+    let bytes = formats::encode(&output, written.text);
+    files::write(path, |out| Ok(out.write_all(&bytes)?))?;
+    written.notes.iter().for_each(|note| context.warn(note));
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! XDSL, the format of GeNIe and SMILE.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::builder::Builder;
+use super::rows::{Shape, state};
+use super::scan::Word;
+use super::xml::{self, Element};
+use super::{malformed, unsupported, unsupported_node};
+use crate::diagnostic::Fallible;
+use crate::formats::XDSL_STATE_PROPERTY;
+use crate::model::{Cases, State};
+use crate::phrase::count;
+use crate::source::FileId;
+
+pub fn read(file: FileId, text: &str, builder: &mut Builder) -> Fallible<()> {
+    let document = xml::parse(file, text)?;
+    let root = Element::root(file, &document);
+    if !root.is("smile") {
+        return Err(malformed(
+            root.span(),
+            format!("the file is not XDSL: its root is `<{}>`, not `<smile>`", root.tag()),
+        )
+        .into());
+    } else if let Some(dynamic) = root.optional("dynamic")? {
+        let help = "unroll the network in GeNIe, and save that";
+        return unsupported(dynamic.span(), "a dynamic network cannot be imported", help);
+    }
+    let (nodes, labels) = (root.only("nodes")?, labels(root));
+    for node in nodes.children() {
+        let outcome = declare(node, &labels, builder);
+        builder.carry_on(outcome)?;
+    }
+    if builder.has_errors() {
+        return Ok(());
+    }
+    for evidence in root.all("cases").flat_map(Element::descendants).filter(|element| element.is("evidence")) {
+        evidence.attribute("node").inspect(|node| builder.evidence(&node.text, node.span));
+    }
+    nodes.children().try_for_each(|node| {
+        let outcome = define(node, builder);
+        builder.carry_on(outcome)
+    })
+}
+
+/// The display name of each node. Those of submodels are nested.
+fn labels(root: Element) -> FxHashMap<String, Word> {
+    let nodes = root.all("extensions").flat_map(Element::descendants).filter(|element| element.is("node"));
+    nodes.filter_map(|node| Some((node.attribute("id")?.text.into(), node.all("name").next()?.word()))).collect()
+}
+
+fn declare(node: Element, labels: &FxHashMap<String, Word>, builder: &mut Builder) -> Fallible<()> {
+    let name = node.id()?;
+    if !["cpt", "deterministic", "noisymax"].iter().any(|kind| node.is(kind)) {
+        return unsupported_node(&name, node.tag());
+    }
+    builder.discrete(&name, labels.get(&*name.text), &spelled(node, node.all("state").map(Element::id).try_collect()?))
+}
+
+/// States by the names that they had before they were made identifiers, if this program wrote the file.
+fn spelled<'a>(node: Element<'a>, mut states: Vec<Word<'a>>) -> Vec<Word<'a>> {
+    let original = |property: Element<'a>| {
+        Some((property.attribute("id")?.text.strip_prefix(XDSL_STATE_PROPERTY)?.to_owned(), property.word()))
+    };
+    let originals: FxHashMap<String, Word> = node.all("property").filter_map(original).collect();
+    for state in &mut states {
+        if let Some(original) = originals.get(&*state.text) {
+            state.text = original.text.clone();
+        }
+    }
+    states
+}
+
+fn define(node: Element, builder: &mut Builder) -> Fallible<()> {
+    let parents = node.optional("parents")?.map(Element::words).unwrap_or_default();
+    let shape = builder.shape(&node.id()?, &parents)?;
+    if node.is("cpt") {
+        builder.table(&shape, node.only("probabilities")?.numbers()?)
+    } else if node.is("deterministic") {
+        let results = node.only("resultingstates")?;
+        let states = spelled(node, results.words());
+        let states: Vec<State> = states.iter().map(|word| state(&shape.child, word)).try_collect()?;
+        builder.certain_table(&shape, &states, results.span())
+    } else {
+        noisy_max(node, &shape, builder)
+    }
+}
+
+/// Each parent, and then the leak, draws a state of the child, and the child takes the earliest of them.
+fn noisy_max(node: Element, shape: &Shape, builder: &mut Builder) -> Fallible<()> {
+    let (name, width) = (&shape.child.name, shape.width());
+    let rows = parameter_rows(node, shape)?;
+    let leak = rows.iter().map(Vec::len).sum::<usize>();
+    let mut parameters = node.only("parameters")?.numbers()?;
+    if parameters.values.len() != (leak + 1) * width {
+        let (found, needed) = (count(parameters.values.len(), "parameter"), (leak + 1) * width);
+        let error = malformed(parameters.span, format!("the noisy-max node `{name}` has {found}, but needs {needed}"));
+        return Err(error.label("expected a row for each state of each parent, and one for the leak").into());
+    }
+    parameters
+        .scale_each(width, &mut builder.warnings, |row| format!("row {} of the parameters of `{name}`", row + 1))?;
+
+    let parameters = parameters.values.chunks(width).collect_vec();
+    let mut cells = Vec::with_capacity(shape.cells);
+    let mut cases = Cases::new(rows.iter().map(Vec::len));
+    while let Some(case) = cases.advance() {
+        let start = cells.len();
+        cells.extend_from_slice(parameters[leak]);
+        for (rows, state) in rows.iter().zip(case) {
+            take_earliest(&mut cells[start..], parameters[rows[state.index()]]);
+        }
+    }
+    builder.checked_table(shape, cells)
+}
+
+/// Makes `chances` the distribution of the earlier of two draws. Nothing is subtracted, so tiny chances survive.
+fn take_earliest(chances: &mut [f64], other: &[f64]) {
+    let (mut later, mut other_later) = (0.0, 0.0);
+    for (chance, other) in chances.iter_mut().zip(other).rev() {
+        let own = *chance;
+        *chance = own * (other + other_later) + later * other;
+        later += own;
+        other_later += other;
+    }
+}
+
+/// For each state of each parent, its row of the parameters. `strengths` lists the states in the order of the rows.
+fn parameter_rows(node: Element, shape: &Shape) -> Fallible<Vec<Vec<usize>>> {
+    if shape.keys.is_empty() {
+        return Ok(Vec::new());
+    }
+    let strengths = node.only("strengths")?.numbers()?;
+    let mut listed = strengths.values.iter().enumerate();
+    let mut rows_of = |states: usize| {
+        let by_state = listed.by_ref().take(states).sorted_by(|(_, left), (_, right)| left.total_cmp(right));
+        let is_each_once = by_state.clone().map(|(_, state)| *state).eq((0..states).map(|state| state as f64));
+        is_each_once.then(|| by_state.map(|(row, _)| row).collect_vec())
+    };
+    let rows: Option<Vec<_>> = shape.keys.iter().map(|parent| rows_of(parent.states().len())).collect();
+    rows.filter(|_| listed.next().is_none()).ok_or_else(|| {
+        let message = format!("the strengths of `{}` do not list each state of each parent once", shape.child.name);
+        malformed(strengths.span, message).label("expected places of states, from 0").into()
+    })
+}

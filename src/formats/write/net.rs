@@ -1,0 +1,105 @@
+//! Hugin's NET language.
+
+use itertools::Itertools;
+
+use super::names::{Naming, identifier, without_quotes};
+use super::{Refusal, places, table};
+use crate::model::{Family, Linear, Local, Network, Number, VariableId, spelling};
+
+pub const NAMING: Naming = Naming { variable: node_name, state: without_quotes, label: without_quotes };
+
+/// Words that some readers do not take for a node's name.
+const KEYWORDS: [&str; 16] = [
+    "net",
+    "class",
+    "node",
+    "potential",
+    "discrete",
+    "continuous",
+    "decision",
+    "utility",
+    "function",
+    "instance",
+    "temporal",
+    "normal",
+    "data",
+    "states",
+    "label",
+    "experience",
+];
+
+pub fn write(network: &Network) -> Result<String, Refusal> {
+    let mut text = String::from("net\n{\n  node_size = (120 50);\n}\n");
+    let places = places(network);
+    let last_row = places.iter().map(|[_, row]| *row).max().unwrap_or(0);
+    // Hugin's y axis points up.
+    text.extend(network.ids().zip(places).map(|(id, [column, row])| node(network, id, [column, last_row - row])));
+    for id in network.ids() {
+        text += &potential(network, id)?;
+    }
+    Ok(text)
+}
+
+fn node(network: &Network, id: VariableId, [column, row]: [usize; 2]) -> String {
+    let variable = network.variable(id);
+    let kind = if variable.is_real() { "continuous node" } else { "node" };
+    let label = spelling::string(variable.label.as_deref().unwrap_or(&variable.name));
+    let mut text = format!("\n{kind} {}\n{{\n  label = {label};\n", variable.name);
+    text += &format!("  position = ({} {});\n", 150 * column, 110 * row);
+    if !variable.is_real() {
+        text += &format!("  states = ({});\n", variable.states().names().map(spelling::string).join(" "));
+    }
+    text + "}\n"
+}
+
+fn potential(network: &Network, id: VariableId) -> Result<String, Refusal> {
+    let rows: Vec<String> = match table::local(network, id)? {
+        Local::Cases(families) if network.variable(id).is_real() => {
+            families.iter().map(|family| normal(network, id, family)).try_collect()?
+        }
+        _ => table::rows(network, id, " ")?.iter().map(|row| format!("({row})")).collect(),
+    };
+    let parents = network.parents(id);
+    let sizes = parents.iter().map(|&parent| network.states(parent).len()).filter(|&size| size > 0);
+    let data = nest(&rows, &sizes.collect_vec());
+    let given = parents.iter().map(|&parent| network.name(parent)).join(" ");
+    let bar = if parents.is_empty() { "" } else { " | " };
+    Ok(format!("\npotential ({}{bar}{given})\n{{\n  data =\n    {data};\n}}\n", network.name(id)))
+}
+
+/// One row on each line, in a pair of brackets for each parent.
+fn nest(rows: &[String], sizes: &[usize]) -> String {
+    let blocks = sizes.iter().rev().scan(1, |block, size| {
+        *block *= size;
+        Some(*block)
+    });
+    let edges_at = |index: usize| blocks.clone().take_while(|block| index.is_multiple_of(*block)).count();
+    let line = |(index, row)| {
+        let (open, close) = ("(".repeat(edges_at(index)), ")".repeat(edges_at(index + 1)));
+        format!("{open:>depth$}{row}{close}", depth = sizes.len())
+    };
+    rows.iter().enumerate().map(line).join("\n    ")
+}
+
+fn normal(network: &Network, id: VariableId, family: &Family) -> Result<String, Refusal> {
+    let parts = match family {
+        Family::Normal { mean, variance } => Linear::of(mean).zip(variance.as_constant().cloned()),
+        Family::Is(value) => Linear::of(value).zip(Some(Number::ZERO)),
+        _ => None,
+    };
+    let Some((mean, variance)) = parts else {
+        let message = format!("NET cannot hold the distribution of `{}`", network.name(id));
+        return Err(Refusal::new(message, "its real variables are normal, with a linear mean and a constant variance"));
+    };
+    let number = |number: &Number| table::double(network, id, number).map(|double| spelling::number(&double.into()));
+    let mut text = format!("normal ({}", number(&mean.constant)?);
+    for (parent, weight) in &mean.weights {
+        let sign = if weight.is_less(&Number::ZERO) { '-' } else { '+' };
+        text += &format!(" {sign} {} * {}", number(&weight.abs())?, network.name(*parent));
+    }
+    Ok(format!("{text}, {})", number(&variance)?))
+}
+
+fn node_name(name: &str) -> String {
+    if KEYWORDS.contains(&name) { format!("{name}_") } else { identifier(name) }
+}

@@ -1,0 +1,61 @@
+//! Any discrete variable's distribution as the full table of doubles that other programs want.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::Refusal;
+use crate::limits::CPT_CELLS;
+use crate::model::{Cases, Local, Network, Number, State, VariableId, case_count, entry, spelling};
+use crate::phrase::grouped;
+
+/// The text of each row, with the last parent changing fastest and `separator` between the numbers.
+pub fn rows(network: &Network, id: VariableId, separator: &str) -> Result<Vec<String>, Refusal> {
+    let row = |cells: &[f64]| cells.iter().map(|&cell| spelling::number(&cell.into())).join(separator);
+    Ok(cells(network, id)?.chunks(network.states(id).len()).map(row).collect())
+}
+
+pub fn local(network: &Network, id: VariableId) -> Result<&Local, Refusal> {
+    network.local(id).ok_or_else(|| {
+        let help = format!("give it one, with `{} {{ ... }}`, or write `.bn`", spelling::header(network, id));
+        Refusal::new(format!("`{}` has no table, and this format needs one", network.name(id)), &help)
+    })
+}
+
+pub fn double(network: &Network, id: VariableId, number: &Number) -> Result<f64, Refusal> {
+    let (wide, name) = (number.to_wide(), network.name(id));
+    let message = || format!("`{name}` has the number {}, which this format cannot hold", spelling::brief(number));
+    wide.fits_f64().then(|| wide.to_f64()).ok_or_else(|| Refusal::new(message(), "only `.bn` goes beyond doubles"))
+}
+
+fn cells(network: &Network, id: VariableId) -> Result<Cow<'_, [f64]>, Refusal> {
+    match local(network, id)? {
+        Local::Table(cpt) => {
+            cpt.precise().unwrap_or_default().iter().try_for_each(|cell| double(network, id, cell).map(drop))?;
+            Ok(cpt.doubles().into())
+        }
+        Local::NoisyOr(_) | Local::Gate(_) => expand(network, id).map(Cow::Owned),
+        Local::Cases(_) => {
+            let message =
+                format!("this format cannot hold `{}`, a discrete child of a real variable", network.name(id));
+            Err(Refusal::new(message, "only `.bn` can"))
+        }
+    }
+}
+
+fn expand(network: &Network, id: VariableId) -> Result<Vec<f64>, Refusal> {
+    let family = [network.parents(id), &[id]].concat();
+    let sizes = family.iter().map(|&member| network.states(member).len());
+    let Some(size) = case_count(sizes.clone(), CPT_CELLS) else {
+        let message =
+            format!("the table of `{}` would have more than {} numbers", network.name(id), grouped(CPT_CELLS));
+        return Err(Refusal::new(message, "only `.bn` can give it as a formula"));
+    };
+    let (mut cells, mut whole) = (Vec::with_capacity(size), vec![State::default(); network.len()]);
+    let mut cases = Cases::new(sizes);
+    while let Some(case) = cases.advance() {
+        family.iter().zip(case).for_each(|(member, state)| whole[member.index()] = *state);
+        cells.push(double(network, id, &entry(network, id, &whole))?);
+    }
+    Ok(cells)
+}

@@ -1,0 +1,68 @@
+//! XDSL, the format of GeNIe and SMILE.
+
+use itertools::Itertools;
+
+use super::names::{Naming, element_text, identifier, keep};
+use super::{Refusal, places, table};
+use crate::escape::markup;
+use crate::formats::XDSL_STATE_PROPERTY;
+use crate::model::{Network, States, VariableId};
+
+pub const NAMING: Naming = Naming {
+    variable: identifier,
+    state: |name| keep(name, |character| character.is_ascii_alphanumeric()),
+    label: element_text,
+};
+
+/// `original` is the network before it was renamed.
+pub fn write(network: &Network, original: &Network) -> Result<String, Refusal> {
+    // SMILE looks up a node's parents as it reads the node.
+    let cpt = |&id: &VariableId| cpt(network, id, original.states(id));
+    let nodes: String = network.parents_first().iter().map(cpt).try_collect()?;
+    let icons: String = network.ids().zip(places(network)).map(|(id, place)| icon(network, id, place)).collect();
+    Ok(format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<smile version="1.0" id="Network" numsamples="10000" discsamples="10000">
+  <nodes>
+{nodes}  </nodes>
+  <extensions>
+    <genie version="1.0" app="bnl" name="Network">
+{icons}    </genie>
+  </extensions>
+</smile>
+"#
+    ))
+}
+
+fn cpt(network: &Network, id: VariableId, original: &States) -> Result<String, Refusal> {
+    let mut text = format!("    <cpt id=\"{}\">\n", network.name(id));
+    text.extend(network.states(id).names().map(|state| format!("      <state id=\"{state}\" />\n")));
+    let parents = network.parents(id).iter().map(|&parent| network.name(parent)).join(" ");
+    if !parents.is_empty() {
+        text.extend(["      <parents>", &parents, "</parents>\n"]);
+    }
+    text.extend(["      <probabilities>", &table::rows(network, id, " ")?.join(" "), "</probabilities>\n"]);
+    // A name that is not an identifier is kept beside it, and comes back when this program reads the file.
+    let pairs = network.states(id).names().zip(original.names());
+    for (state, name) in pairs.filter(|(state, name)| state != name && element_text(name) == *name) {
+        text += &format!("      <property id=\"{XDSL_STATE_PROPERTY}{state}\">{}</property>\n", markup(name));
+    }
+    Ok(text + "    </cpt>\n")
+}
+
+fn icon(network: &Network, id: VariableId, [column, row]: [usize; 2]) -> String {
+    let name = network.name(id);
+    let label = markup(network.variable(id).label.as_deref().unwrap_or(name));
+    let (left, top) = (40 + 150 * column, 40 + 110 * row);
+    let (right, bottom) = (left + 120, top + 50);
+    format!(
+        r#"      <node id="{name}">
+        <name>{label}</name>
+        <interior color="e5f6f7" />
+        <outline color="000080" />
+        <font color="000000" name="Arial" size="8" />
+        <position>{left} {top} {right} {bottom}</position>
+      </node>
+"#
+    )
+}
