@@ -46,6 +46,15 @@ impl Session {
         Session { loader, sources, scope, slots, solver: Solver::new(monitor), overrides }
     }
 
+    /// A session with the same sources, loader and param values, in which nothing is declared.
+    pub fn fork(&self, monitor: Arc<dyn Monitor>) -> Session {
+        Session {
+            sources: self.sources.clone(),
+            overrides: self.overrides.clone(),
+            ..Session::new(self.loader.clone(), monitor)
+        }
+    }
+
     /// Gives a param another value wherever later scripts declare it outside a problem.
     pub fn set_param(&mut self, name: &str, value: Number) {
         self.overrides.insert(name.into(), value);

@@ -24,6 +24,18 @@ impl Program {
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
+
+    /// Drops every question but the plots, and the named values that they may need.
+    pub fn keep_plots(&mut self) {
+        use Task::{Ask, Let, Plot, PlotCumulative, PlotFormulas};
+        self.steps.retain(|step| match &step.action {
+            Action::Question(question) => {
+                matches!(question.task, Plot(_) | PlotCumulative(_) | PlotFormulas { .. } | Let(..) | Ask(..))
+            }
+            Action::Refuse(_) => false,
+            _ => true,
+        });
+    }
 }
 
 pub struct Step {

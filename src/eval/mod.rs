@@ -2,7 +2,7 @@
 
 mod assertions;
 mod comparisons;
-mod conflicts;
+mod failures;
 mod observations;
 mod probabilities;
 mod tasks;

@@ -1,6 +1,7 @@
 //! Numeric questions. [`Solver`] applies interventions, makes sure of the tables, and picks a back end. The back ends
 //! therefore see only networks with every table, and no intervention.
 
+mod conflict;
 pub mod exact;
 pub mod hybrid;
 pub mod information;
