@@ -21,6 +21,15 @@ pub const REAL_CASES: usize = 1 << 16;
 /// Minimal separating sets that `separators` lists.
 pub const SEPARATORS: usize = 10_000;
 
+/// Edges in the network that `reorder` builds.
+pub const REORDERED_EDGES: usize = 1_000_000;
+
+/// Multiplications `by enumeration` or `by elimination`.
+pub const TEXTBOOK_WORK: usize = 100_000_000;
+
+/// Variables in one factor of an elimination, even where only its size is shown.
+pub const TEXTBOOK_SCOPE: usize = 1_000;
+
 /// Cells in all the tables of one imported file.
 pub const IMPORTED_CELLS: usize = 1 << 26;
 

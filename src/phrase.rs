@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use crate::model::Number;
+
 /// How many items a sentence names before it counts the rest.
 const LISTED: usize = 8;
 
@@ -38,7 +40,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The form of a verb or pronoun that agrees with a count.
-pub fn agree<'a>(number: usize, one: &'a str, many: &'a str) -> &'a str {
+pub fn agree<Form>(number: usize, one: Form, many: Form) -> Form {
     if number == 1 { one } else { many }
 }
 
@@ -46,6 +48,17 @@ pub fn agree<'a>(number: usize, one: &'a str, many: &'a str) -> &'a str {
 pub fn grouped(number: usize) -> String {
     let digits = number.to_string();
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+/// A count of any size: "1 entry", "12,345 entries", "about 3.2e41 entries".
+pub fn amount(number: &Number, noun: &str) -> String {
+    match number.to_wide().log10().floor() as i64 {
+        ..9 => count(number.to_f64() as usize, noun),
+        power => {
+            let leading = (Number::from(number.to_wide()) / Number::power_of_ten(power)).to_f64();
+            count(2, noun).replacen('2', &format!("about {leading:.1}e{power}"), 1)
+        }
+    }
 }
 
 /// The candidate that `typed` is most probably a slip for.

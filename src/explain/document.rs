@@ -30,14 +30,14 @@ pub enum Block {
 pub struct Line {
     /// Absent where the line goes on from the one above.
     pub left: Option<Math>,
-    /// `=`, or `+` for the next term of a long sum.
+    /// `=`, or `+` for the next term of a long sum, or a space before a count of what is left out.
     pub sign: char,
     pub right: Math,
     /// Often empty.
     pub remark: String,
 }
 
-/// Brackets are explicit, so a renderer needs no rules of precedence.
+/// No part ever needs brackets: a quotient is of single symbols or numbers, and a product holds no sum.
 #[derive(Clone, Debug)]
 pub enum Math {
     /// Notation that is kept in one piece: `P(+J | A)`, `f1(B, A)`, `α`, a variable or a state.
@@ -55,7 +55,6 @@ pub enum Math {
     Quotient(Box<Math>, Box<Math>),
     /// A Σ with this under it. It applies to the rest of its row.
     SumOver(String),
-    Brackets(Box<Math>),
     /// `⟨0.28, 0.72⟩`.
     Vector(Vec<Math>),
 }
@@ -96,4 +95,38 @@ pub struct Step {
 pub struct Path {
     pub nodes: Vec<String>,
     pub is_open: bool,
+}
+
+impl Line {
+    pub(super) fn new(left: Math, right: Math) -> Line {
+        Line { left: Some(left), ..Line::continued(right) }
+    }
+
+    pub(super) fn continued(right: Math) -> Line {
+        Line { left: None, sign: '=', right, remark: String::new() }
+    }
+
+    pub(super) fn remark(self, remark: impl Into<String>) -> Line {
+        Line { remark: remark.into(), ..self }
+    }
+}
+
+impl Math {
+    /// Parts with a sign between them. Without any, it is the empty sum or product.
+    pub(super) fn joined(sign: char, parts: impl IntoIterator<Item = Math>) -> Math {
+        let mut parts: Vec<Math> = parts.into_iter().collect();
+        match parts.len() {
+            0 => Math::Number((sign == '×').into()),
+            1 => parts.swap_remove(0),
+            _ => Math::Joined(sign, parts),
+        }
+    }
+
+    pub(super) fn over(self, denominator: Math) -> Math {
+        Math::Quotient(Box::new(self), Box::new(denominator))
+    }
+
+    pub(super) fn words(words: &str) -> Math {
+        Math::Words(words.into())
+    }
 }

@@ -17,7 +17,7 @@ pub enum Kin {
 pub fn kin(network: &Network, kin: Kin, of: &[VariableId]) -> Vec<VariableId> {
     let parents = |of: &[VariableId]| of.iter().flat_map(|&id| network.parents(id)).copied().collect::<Vec<_>>();
     let children = || of.iter().flat_map(|&id| network.children(id)).copied().collect::<Vec<_>>();
-    let below = || VariableSet::reached(network, of, |id| network.children(id));
+    let below = || closure(network, of, Network::children);
     let mut found = match kin {
         Kin::Parents => parents(of),
         Kin::Children => children(),
@@ -41,7 +41,7 @@ pub fn kin(network: &Network, kin: Kin, of: &[VariableId]) -> Vec<VariableId> {
 
 /// The variables and all their ancestors: the only part of a network that their joint distribution depends on.
 pub fn ancestral_closure(network: &Network, of: &[VariableId]) -> VariableSet {
-    VariableSet::reached(network, of, |id| network.parents(id))
+    closure(network, of, Network::parents)
 }
 
 /// The local Markov statements that say something, one variable at a time.
@@ -52,4 +52,10 @@ pub fn independencies(network: &Network) -> impl Iterator<Item = Separation> {
         right.retain(|other| given.binary_search(other).is_err());
         (!right.is_empty()).then(|| Separation { left: vec![variable], right, given })
     })
+}
+
+fn closure(network: &Network, of: &[VariableId], step: fn(&Network, VariableId) -> &[VariableId]) -> VariableSet {
+    let mut set = VariableSet::of(network, &[]);
+    set.spread(of, |id| step(network, id));
+    set
 }

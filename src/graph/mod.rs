@@ -2,6 +2,7 @@
 
 mod equivalence;
 mod kin;
+mod moral;
 mod parameters;
 mod paths;
 mod separation;
@@ -12,8 +13,9 @@ mod walk;
 
 pub use equivalence::equivalent;
 pub use kin::{Kin, ancestral_closure, independencies, kin};
-pub use parameters::{joint_parameters, parameters};
+pub use moral::boundaries;
+pub use parameters::{cases, joint_parameters, parameters, row_parameters};
 pub use paths::{Junction, Paths, paths};
-pub use separation::{is_separated, requisite, separated, trail};
+pub use separation::{evidence, informative, is_separated, requisite, separated, trail};
 pub use separators::separators;
 pub use walk::{VariableSet, shortest_path};

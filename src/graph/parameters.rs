@@ -9,29 +9,32 @@ pub fn parameters(network: &Network, variable: VariableId) -> Option<Number> {
     let parents = network.parents(variable);
     let real_parents = parents.iter().filter(|&&parent| network.variable(parent).is_real()).count();
     if let Some(Local::Cases(rows)) = network.local(variable) {
-        return Some(Number::integer(rows.iter().map(|row| numbers_in(row, real_parents)).sum::<usize>()));
+        return Some(Number::integer(rows.iter().map(|row| row_parameters(row, real_parents)).sum::<usize>()));
     }
     let free_per_row = network.states(variable).len().checked_sub(1)?;
-    Some(cases(network, parents.iter().copied())? * Number::integer(free_per_row))
+    (real_parents == 0).then(|| cases(network, parents) * Number::integer(free_per_row))
 }
 
 /// The free parameters of the full joint table, unless a variable is real.
 pub fn joint_parameters(network: &Network) -> Option<Number> {
-    Some(cases(network, network.ids())? - Number::ONE)
+    (!network.has_reals()).then(|| cases(network, &network.ids().collect_vec()) - Number::ONE)
 }
 
-/// Multiplied as powers, because a running product of many variables' sizes takes quadratic time.
-fn cases(network: &Network, variables: impl Iterator<Item = VariableId>) -> Option<Number> {
-    let sizes = variables.map(|id| network.states(id).len()).sorted_unstable().dedup_with_count();
-    sizes.map(|(count, size)| (size > 0).then(|| Number::integer(size).pow(&Number::integer(count)))).product()
+/// How many cases some discrete variables have together, however many that is.
+pub fn cases(network: &Network, variables: &[VariableId]) -> Number {
+    // As powers, because a running product of many sizes takes quadratic time.
+    let sizes = variables.iter().map(|&id| network.states(id).len()).sorted_unstable().dedup_with_count();
+    sizes.map(|(count, size)| Number::integer(size).pow(&Number::integer(count))).product()
 }
 
 /// A family's own numbers, and a coefficient for each real parent.
-fn numbers_in(family: &Family, real_parents: usize) -> usize {
+pub fn row_parameters(family: &Family, real_parents: usize) -> usize {
     match family {
         Family::Normal { .. } | Family::Uniform { .. } => real_parents + 2,
         Family::Sigmoid { .. } => real_parents.max(1) + 1,
-        Family::Mixture(parts) => parts.iter().map(|(_, part)| numbers_in(part, real_parents) + 1).sum::<usize>() - 1,
+        Family::Mixture(parts) => {
+            parts.iter().map(|(_, part)| row_parameters(part, real_parents) + 1).sum::<usize>() - 1
+        }
         Family::Chances(chances) => chances.len() - 1,
         Family::Is(formula) => constants_in(formula),
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{VariableSet, ancestral_closure, shortest_path};
-use crate::model::{Network, Separation, VariableId};
+use crate::model::{Network, Observation, Separation, VariableId};
 
 pub fn is_separated(network: &Network, sides: &Separation) -> bool {
     let connected = roll(network, &sides.left, &sides.given, &[]).sent_down;
@@ -26,6 +26,24 @@ pub fn requisite(
     events: &[Vec<VariableId>],
 ) -> Vec<VariableId> {
     roll(network, targets, observed, events).sent_up.iter().collect()
+}
+
+/// What is after a bar, as [`requisite`] takes it: the observed variables, and the variables of each other event.
+pub fn evidence(conditions: &[VariableId], given: &[Observation]) -> (Vec<VariableId>, Vec<Vec<VariableId>>) {
+    let observed = given.iter().filter_map(Observation::fixes).chain(conditions.iter().copied()).collect();
+    (observed, given.iter().filter(|item| item.fixes().is_none()).map(Observation::variables).collect())
+}
+
+/// Those of the `conditions` that can tell something about `targets`, when the others and `given` are known.
+pub fn informative(
+    network: &Network,
+    targets: &[VariableId],
+    conditions: &[VariableId],
+    given: &[Observation],
+) -> Vec<VariableId> {
+    let (observed, events) = evidence(conditions, given);
+    let visited = roll(network, targets, &observed, &events).visited;
+    conditions.iter().copied().filter(|&id| visited.contains(id)).collect()
 }
 
 /// A shortest active trail, or nothing. Declared order breaks ties.
@@ -54,6 +72,7 @@ enum Arrival {
 
 /// Where the ball has been.
 struct Marks {
+    visited: VariableSet,
     /// The variables that passed it to their parents. Their tables matter.
     sent_up: VariableSet,
     /// Those that passed it to their children. They are d-connected to the start.
@@ -67,9 +86,11 @@ fn roll(network: &Network, from: &[VariableId], observed: &[VariableId], events:
     let events_of = memberships.into_group_map();
     let mut unvisited_events = events.iter().map(Some).collect_vec();
 
-    let mut marks = Marks { sent_up: VariableSet::of(network, &[]), sent_down: VariableSet::of(network, &[]) };
+    let none = || VariableSet::of(network, &[]);
+    let mut marks = Marks { visited: none(), sent_up: none(), sent_down: none() };
     let mut pending = from.iter().map(|&id| (id, Arrival::FromChild)).collect_vec();
     while let Some((variable, arrival)) = pending.pop() {
+        marks.visited.insert(variable);
         let is_observed = observed.contains(variable);
         if is_observed == (arrival == Arrival::FromParent) && marks.sent_up.insert(variable) {
             pending.extend(network.parents(variable).iter().map(|&id| (id, Arrival::FromChild)));

@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::{VariableSet, ancestral_closure};
+use super::VariableSet;
+use super::moral::MoralGraph;
 use crate::limits;
 use crate::model::{Network, Separation, VariableId};
 use crate::monitor::Monitor;
@@ -16,13 +17,22 @@ use crate::monitor::Monitor;
 /// The minimal sets that separate the sides when they are added to `given`, smallest first, unless there are too many
 /// to list or the monitor says to stop.
 pub fn separators(network: &Network, sides: &Separation, monitor: &dyn Monitor) -> Option<Vec<Vec<VariableId>>> {
-    let ancestors = ancestral_closure(network, &[&sides.left[..], &sides.right, &sides.given].concat());
-    let graph = MoralGraph { network, sides, ancestors };
-    let mut found: IndexSet<_, FxBuildHasher> = graph.cut_beyond(&sides.left, &[]).into_iter().collect();
+    let mut graph = MoralGraph::new(network);
+    graph.include(&[&sides.left[..], &sides.right, &sides.given].concat());
+    // The border of what the right side still reaches once a cut and the neighbours of `moved` are walled off.
+    let mut cut_beyond = |moved: &[VariableId], cut: &[VariableId]| {
+        let wall = VariableSet::of(network, &[&graph.border(moved, |_| true), cut, &sides.given].concat());
+        let is_possible = !sides.right.iter().any(|&variable| wall.contains(variable));
+        let mut border = is_possible.then(|| graph.border(&sides.right, |id| wall.contains(id)))?;
+        border.retain(|id| sides.given.binary_search(id).is_err());
+        Some(border)
+    };
+
+    let mut found: IndexSet<_, FxBuildHasher> = cut_beyond(&sides.left, &[]).into_iter().collect();
     let mut position = 0;
     while let Some(cut) = found.get_index(position).cloned() {
         for &moved in &cut {
-            found.extend(graph.cut_beyond(&[moved], &cut));
+            found.extend(cut_beyond(&[moved], &cut));
             if found.len() > limits::SEPARATORS || monitor.should_stop() {
                 return None;
             }
@@ -30,46 +40,4 @@ pub fn separators(network: &Network, sides: &Separation, monitor: &dyn Monitor) 
         position += 1;
     }
     Some(found.into_iter().sorted_by(|one, other| (one.len(), one).cmp(&(other.len(), other))).collect())
-}
-
-/// Two variables are neighbours if they are in one family: a child with its parents. The links are never written out,
-/// because a family has quadratically many.
-struct MoralGraph<'a> {
-    network: &'a Network,
-    sides: &'a Separation,
-    ancestors: VariableSet,
-}
-
-impl MoralGraph<'_> {
-    /// The border of what the right side still reaches when `cut`, `moved` and its neighbours are walled off, unless
-    /// the wall takes in the right side itself.
-    fn cut_beyond(&self, moved: &[VariableId], cut: &[VariableId]) -> Option<Vec<VariableId>> {
-        let none = || VariableSet::of(self.network, &[]);
-        let (mut wall, mut families) = (VariableSet::of(self.network, cut), none());
-        for &variable in moved {
-            for neighbour in self.neighbours(variable, &mut families) {
-                wall.insert(neighbour);
-            }
-        }
-        if self.sides.right.iter().any(|&variable| wall.contains(variable)) {
-            return None;
-        }
-
-        let (mut seen, mut families) = (VariableSet::of(self.network, &self.sides.given), none());
-        let (mut pending, mut border) = (self.sides.right.clone(), Vec::new());
-        while let Some(variable) = pending.pop() {
-            for neighbour in self.neighbours(variable, &mut families).filter(|&id| seen.insert(id)) {
-                if wall.contains(neighbour) { &mut border } else { &mut pending }.push(neighbour);
-            }
-        }
-        border.sort_unstable();
-        Some(border)
-    }
-
-    /// The members of a variable's families, but for the families in `done`, to which these are added.
-    fn neighbours(&self, variable: VariableId, done: &mut VariableSet) -> impl Iterator<Item = VariableId> {
-        let children = self.network.children(variable).iter().copied().chain([variable]);
-        let fresh = children.filter(|&child| self.ancestors.contains(child) && done.insert(child));
-        fresh.flat_map(|child| self.network.parents(child).iter().copied().chain([child]))
-    }
 }

@@ -78,6 +78,22 @@ fn separators_agree_with_trying_every_subset() {
 }
 
 #[test]
+fn a_boundary_holds_the_earlier_variables_that_the_others_do_not_block() {
+    for (network, _) in random_questions(200) {
+        let order = network.ids().collect_vec();
+        for (place, boundary) in boundaries(&network, &order).enumerate() {
+            let (left, earlier) = (ids([place]), &order[..place]);
+            let is_needed = |id: &VariableId| {
+                let given = earlier.iter().copied().filter(|other| other != id).collect();
+                !is_separated(&network, &Separation { left: left.clone(), right: vec![*id], given })
+            };
+            assert_eq!(boundary, earlier.iter().copied().filter(is_needed).collect_vec());
+            assert_eq!(boundary, informative(&network, &left, earlier, &[]));
+        }
+    }
+}
+
+#[test]
 fn equivalent_graphs_are_those_with_the_same_separations() {
     let separations = |network: &Network| {
         let each = |given: Vec<_>| network.ids().map(move |id| separated(network, &[id], &given));

@@ -22,18 +22,14 @@ impl VariableSet {
         set
     }
 
-    /// The starts, and all that repeated steps lead to.
-    pub fn reached<'a>(
-        network: &Network,
-        starts: &[VariableId],
-        step: impl Fn(VariableId) -> &'a [VariableId],
-    ) -> VariableSet {
-        let mut set = VariableSet::of(network, starts);
+    /// Adds the starts, and all that repeated steps lead to. No step is taken from a variable that it already held.
+    pub fn spread<'a>(&mut self, starts: &[VariableId], step: impl Fn(VariableId) -> &'a [VariableId]) {
         let mut pending = starts.to_vec();
         while let Some(variable) = pending.pop() {
-            pending.extend(step(variable).iter().filter(|&&next| set.insert(next)));
+            if self.insert(variable) {
+                pending.extend(step(variable));
+            }
         }
-        set
     }
 
     #[inline]

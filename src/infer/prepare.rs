@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, Solver};
 use crate::graph;
-use crate::model::{Cpt, Family, Formula, Local, Network, Node, Number, Observation, Query, Setting, VariableId};
+use crate::model::{Cpt, Family, Local, Network, Node, Number, Observation, Query, Setting, VariableId};
 
 type Prepared<'a, T> = (Cow<'a, Arc<Network>>, Cow<'a, T>);
 
@@ -29,8 +29,7 @@ impl Preparer {
         if is_ready(network, &query.given) {
             return Ok((Cow::Borrowed(network), Cow::Borrowed(query)));
         }
-        let targets = query.event.iter().flat_map(Formula::variables).chain(query.over.iter().copied()).collect();
-        let (network, given) = self.prepare(network, targets, &query.conditions, &query.given)?;
+        let (network, given) = self.prepare(network, query.targets(), &query.conditions, &query.given)?;
         Ok((Cow::Owned(network), Cow::Owned(Query { given, ..query.clone() })))
     }
 
@@ -56,10 +55,7 @@ impl Preparer {
     ) -> Outcome<(Arc<Network>, Vec<Observation>)> {
         let derived = self.derive(network, given);
         if !derived.cut.has_every_table() {
-            let fixed = given.iter().filter_map(Observation::fixes);
-            let observed: Vec<_> = fixed.chain(conditions.iter().copied()).collect();
-            let events: Vec<_> =
-                given.iter().filter(|item| item.fixes().is_none()).map(Observation::variables).collect();
+            let (observed, events) = graph::evidence(conditions, given);
             let mut missing = graph::requisite(&derived.cut, &targets, &observed, &events);
             missing.retain(|&variable| derived.cut.local(variable).is_none());
             if !missing.is_empty() {
@@ -83,6 +79,13 @@ impl Preparer {
             let completed = with_roots(&cut, missing.map(|id| (id, stand_in(network, id))));
             Derived { original: network.clone(), settings, cut, completed }
         })
+    }
+}
+
+impl Solver {
+    /// The network without the edges into the variables that are set. Missing tables stay missing.
+    pub fn intervened(&mut self, network: &Arc<Network>, given: &[Observation]) -> Arc<Network> {
+        if is_ready(network, given) { network } else { &self.preparer.derive(network, given).cut }.clone()
     }
 }
 

@@ -13,6 +13,18 @@ pub struct Query {
     pub given: Vec<Observation>,
 }
 
+impl Query {
+    /// The variables of the answer's cells.
+    pub fn axes(&self) -> Vec<VariableId> {
+        [&self.over[..], &self.conditions].concat()
+    }
+
+    /// The variables before the bar. One may be there twice.
+    pub fn targets(&self) -> Vec<VariableId> {
+        self.event.iter().flat_map(Formula::variables).chain(self.over.iter().copied()).collect()
+    }
+}
+
 /// One item after the bar. Observations may repeat or contradict one another; interventions are on distinct variables.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Observation {

@@ -71,7 +71,10 @@ fn record_entries<M: SerializeMap>(map: &mut M, sources: &Sources, kind: &Record
             map.serialize_entry("passed", &failure.is_none())?;
             failure.iter().try_for_each(|failure| diagnostic_entries(map, sources, failure))
         }
-        RecordKind::Explain { question, .. } => map.serialize_entry("text", sources.snippet(*question)),
+        RecordKind::Explain { question, explanation } => {
+            map.serialize_entry("text", sources.snippet(*question))?;
+            super::explanation::json(explanation, map)
+        }
         RecordKind::Figure { question, figure } => {
             map.serialize_entry("text", question.map_or("", |question| sources.snippet(question)))?;
             map.serialize_entry("value", &super::figure::json(figure))

@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 mod excerpt;
+mod explanation;
 pub mod figure;
 mod grid;
 pub mod json;

@@ -93,12 +93,20 @@ impl Text {
 
     /// The lines, without their ends.
     pub fn lines(&self) -> Vec<Text> {
+        self.split('\n')
+    }
+
+    pub fn words(&self) -> Vec<Text> {
+        self.split(' ')
+    }
+
+    fn split(&self, end: char) -> Vec<Text> {
         let mut lines = Vec::new();
         let mut line = Text::default();
         for (role, piece) in self.pieces() {
-            for part in piece.split_inclusive('\n') {
-                line.push_safe(role, part.trim_end_matches('\n'));
-                if part.ends_with('\n') {
+            for part in piece.split_inclusive(end) {
+                line.push_safe(role, part.trim_end_matches(end));
+                if part.ends_with(end) {
                     lines.push(std::mem::take(&mut line));
                 }
             }

@@ -46,9 +46,9 @@ impl Transcript {
                 let mark = if failure.is_none() { Text::new(Role::Good, "✓ ") } else { Text::new(Role::Bad, "✗ ") };
                 self.start(out, Shape::Line, &mark.then(Role::Plain, argument(sources, record.span)))
             }
-            RecordKind::Explain { .. } => {
+            RecordKind::Explain { explanation, .. } => {
                 self.start(out, Shape::Block, &heading(record.span))?;
-                self.lines(out, &Text::default(), 2)
+                self.lines(out, &super::explanation::text(explanation, self.style), 2)
             }
             RecordKind::Figure { figure, .. } => {
                 self.start(out, Shape::Block, &heading(record.span))?;

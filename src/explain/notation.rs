@@ -1,0 +1,82 @@
+//! How variables, cases and probabilities are written in an explanation, and how long lists are cut.
+
+use itertools::Itertools;
+
+use super::Math;
+use crate::model::{Cases, Network, State, VariableId, spelling};
+use crate::phrase;
+
+/// The items of one list inside a formula.
+const MOST_ITEMS: usize = 12;
+
+pub fn name(network: &Network, variable: VariableId) -> String {
+    spelling::name(network.name(variable)).into_owned()
+}
+
+/// "A, B, C".
+pub fn names(network: &Network, variables: &[VariableId]) -> String {
+    list(variables.iter().map(|&id| name(network, id)))
+}
+
+/// "A, B and C".
+pub fn and_names(network: &Network, variables: &[VariableId]) -> String {
+    phrase::and_list(variables.iter().map(|&id| name(network, id)))
+}
+
+/// The names themselves, for programs.
+pub fn raw_names(network: &Network, variables: &[VariableId]) -> Vec<String> {
+    variables.iter().map(|&id| network.name(id).to_owned()).collect()
+}
+
+/// Variables, each with its state if it has one: `+S`, `W = sunny`, `J`.
+pub fn items(network: &Network, variables: &[VariableId], states: &[(VariableId, State)]) -> Vec<String> {
+    let item = |&id: &VariableId| match states.iter().find(|(other, _)| *other == id) {
+        Some(&(_, state)) => spelling::setting(network.variable(id), state),
+        None => name(network, id),
+    };
+    variables.iter().map(item).collect()
+}
+
+/// `+S, W = sunny`.
+pub fn settings(network: &Network, states: &[(VariableId, State)]) -> String {
+    list(states.iter().map(|&(id, state)| spelling::setting(network.variable(id), state)))
+}
+
+/// Every case of some variables, lazily and in the order of a table's cells.
+pub fn cases(network: &Network, variables: &[VariableId]) -> impl Iterator<Item = Vec<(VariableId, State)>> {
+    let mut cases = Cases::new(variables.iter().map(|&id| network.states(id).len()));
+    std::iter::from_fn(move || Some(variables.iter().copied().zip(cases.advance()?.iter().copied()).collect()))
+}
+
+/// `P(A, B | C)`, or the same with another function's name.
+pub fn call(function: &str, before: Vec<String>, after: Vec<String>) -> String {
+    let bar = if after.is_empty() { "" } else { " | " };
+    format!("{function}({}{bar}{})", list(before), list(after))
+}
+
+/// `P(X | A, B)`.
+pub fn conditional(network: &Network, variable: VariableId, given: &[VariableId]) -> String {
+    call("P", vec![name(network, variable)], items(network, given, &[]))
+}
+
+pub fn list(items: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> String {
+    let items = items.into_iter();
+    let (shown, left_out) = split(items.len(), MOST_ITEMS);
+    items.take(shown).chain((left_out > 0).then(|| format!("… {} more", phrase::grouped(left_out)))).join(", ")
+}
+
+/// The first parts, and a count of the rest.
+pub fn cut(parts: impl ExactSizeIterator<Item = Math>, most: usize, noun: &str) -> Vec<Math> {
+    let (shown, left_out) = split(parts.len(), most);
+    parts.take(shown).chain(more(left_out, noun).map(Math::Words)).collect()
+}
+
+/// How many of some things to show, and how many that leaves out. Never just one, whose count takes as much room.
+pub fn split(count: usize, most: usize) -> (usize, usize) {
+    if count <= most + 1 { (count, 0) } else { (most, count - most) }
+}
+
+/// "… 12 more terms", unless there are none.
+pub fn more(count: usize, noun: &str) -> Option<String> {
+    (count > 0).then(|| format!("… {}", phrase::count(count, &format!("more {noun}"))))
+}

@@ -1,0 +1,80 @@
+//! How many numbers each table needs, against the full joint.
+
+use itertools::Itertools;
+
+use super::notation::{self, conditional};
+use super::{Block, Explanation, Facts, Line, Math};
+use crate::graph;
+use crate::infer::{Failure, Outcome};
+use crate::model::{Local, Network, Number, VariableId};
+
+const MOST_TABLES: usize = 40;
+const MOST_SIZES: usize = 8;
+
+pub fn parameters(network: &Network) -> Outcome<Explanation> {
+    let count = |id| graph::parameters(network, id).ok_or(id);
+    let (counts, missing): (Vec<_>, Vec<_>) = network.ids().map(count).partition_result();
+    if !missing.is_empty() {
+        return Err(Failure::MissingTables(missing));
+    }
+    let (total, joint) = (counts.iter().sum::<Number>(), graph::joint_parameters(network));
+
+    let mut rule = String::from(
+        "A table has a row for each case of its parents. A row sums to 1, so it has one free number fewer than the \
+         variable has states.",
+    );
+    if network.has_reals() {
+        rule += " A row that involves a real variable counts the numbers of its distribution.";
+    }
+    let (shown, left_out) = notation::split(network.len(), MOST_TABLES);
+    let rows = network.ids().zip(&counts).take(shown).map(|(id, count)| row(network, id, count));
+    let header = ["table", "rows", "free in each", "parameters"].map(Math::words).into();
+    let mut blocks = vec![Block::Paragraph(rule), Block::Table { header, rows: rows.collect() }];
+    blocks.extend(notation::more(left_out, "table").map(Block::Paragraph));
+
+    let mut lines = Vec::new();
+    if let Some(joint) = &joint {
+        let cells = Math::joined('×', powers(network, network.ids()));
+        let free = Math::joined('−', [cells, Math::Number(Number::ONE)]);
+        let line = Line::new(Math::words("full joint table"), Math::joined('=', [free, Math::Answer(joint.clone())]));
+        lines.push(line.remark("every cell but one"));
+    }
+    let terms = notation::cut(counts.into_iter().map(Math::Number), MOST_TABLES, "table");
+    let sum = (terms.len() > 1).then(|| Math::joined('+', terms));
+    lines.push(Line::new(
+        Math::words("this network"),
+        Math::joined('=', sum.into_iter().chain([Math::Answer(total.clone())])),
+    ));
+    blocks.push(Block::Equations(lines));
+    Ok(Explanation { blocks, facts: Facts::Parameters { total, joint } })
+}
+
+fn row(network: &Network, variable: VariableId, count: &Number) -> Vec<Math> {
+    let parents = network.parents(variable);
+    let discrete = parents.iter().copied().filter(|&id| !network.variable(id).is_real()).collect_vec();
+    let size = |id| Math::Number(Number::integer(network.states(id).len()));
+    let sizes = match discrete.len() {
+        ..=4 => discrete.iter().copied().map(size).collect(),
+        _ => powers(network, discrete.iter().copied()),
+    };
+    let in_each = match network.local(variable) {
+        Some(Local::Cases(rows)) => {
+            let counts = rows.iter().map(|row| graph::row_parameters(row, parents.len() - discrete.len()));
+            Math::Words(counts.sorted().dedup().join(" or "))
+        }
+        _ => Math::Number(Number::integer(network.states(variable).len() - 1)),
+    };
+    let table = Math::Symbol(conditional(network, variable, parents));
+    vec![table, Math::joined('×', sizes), in_each, Math::Number(count.clone())]
+}
+
+/// The variables' numbers of states, with equal ones gathered into powers.
+fn powers(network: &Network, variables: impl Iterator<Item = VariableId>) -> Vec<Math> {
+    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let power = |(count, size): (usize, usize)| {
+        let raised: String = count.to_string().bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
+        if count == 1 { Math::Number(Number::integer(size)) } else { Math::Symbol(format!("{size}{raised}")) }
+    };
+    let powers = variables.map(|id| network.states(id).len()).sorted().dedup_with_count().map(power).collect_vec();
+    notation::cut(powers.into_iter(), MOST_SIZES, "factor")
+}

@@ -1,0 +1,224 @@
+//! D-separation, path by path.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::notation::{self, and_names, name};
+use super::{Block, Explanation, Facts, Math, Path};
+use crate::graph::{self, Junction, Paths, VariableSet};
+use crate::infer::{Method, Outcome, Solver, information};
+use crate::model::{Network, Separation, VariableId};
+use crate::phrase;
+
+const MOST_PATHS: usize = 20;
+const MOST_PATHS_IN_A_REASON: usize = 4;
+
+/// Of one path, in its drawing and in its table.
+const MOST_NODES: usize = 16;
+
+pub fn separation(solver: &mut Solver, network: &Arc<Network>, sides: &Separation) -> Outcome<Explanation> {
+    let judge = Judge::new(network, sides);
+    let (paths, trail) = (graph::paths(network, sides), graph::trail(network, sides));
+    let is_separated = trail.is_empty();
+    let mut shown = paths.found.iter().take(MOST_PATHS).collect_vec();
+    if !is_separated && !shown.contains(&&trail) {
+        shown.push(&trail);
+    }
+
+    let mut blocks = vec![Block::Paragraph(judge.introduction(&paths))];
+    for (number, path) in (1..).zip(&shown) {
+        blocks.extend(judge.work(path, (shown.len() > 1).then_some(number)));
+    }
+    let rest = left_out(&paths, shown.len());
+    let is_complete = rest.is_none();
+    blocks.extend(rest.map(|rest| Block::Paragraph(rest + if is_separated { ", all blocked" } else { "" })));
+
+    // The numbers only add a remark, so it does not matter if they are missing or too large.
+    let mut in_numbers = || information::independent(solver, network, sides, &[], &Method::default()) == Ok(true);
+    let is_discrete =
+        [&sides.left, &sides.right, &sides.given].into_iter().flatten().all(|&id| !network.variable(id).is_real());
+    let mut verdict = judge.verdict(&paths, is_separated);
+    if !is_separated && is_discrete && in_numbers() {
+        verdict += " With these tables they happen to be independent all the same.";
+    }
+    blocks.push(Block::Conclusion(verdict));
+
+    let fact = |path: &Vec<VariableId>| Path {
+        nodes: notation::raw_names(network, path),
+        is_open: judge.blocker(path).is_none(),
+    };
+    Ok(Explanation {
+        blocks,
+        facts: Facts::Separation { is_separated, paths: shown.into_iter().map(fact).collect(), is_complete },
+    })
+}
+
+/// Why a separation holds or does not, in a few plain lines: the active trail and what opens it, or what blocks each
+/// path. Failed assertions and the explorer show it.
+pub fn separation_reason(network: &Network, sides: &Separation) -> Vec<String> {
+    let (judge, trail) = (Judge::new(network, sides), graph::trail(network, sides));
+    if !trail.is_empty() {
+        let middles = trail.array_windows().copied();
+        let colliders = middles.filter(|&three| Junction::at(network, three) == Junction::Collider);
+        let opened = colliders.take(MOST_PATHS_IN_A_REASON).map(|three| judge.describe(three));
+        return [format!("the path {} is open", drawn(network, &trail))].into_iter().chain(opened).collect();
+    }
+    let paths = graph::paths(network, sides);
+    if paths.found.is_empty() {
+        return vec![format!("no path joins {}", judge.ends())];
+    }
+    let blocked = |path: &Vec<VariableId>| {
+        Some(format!("{} is blocked: {}", drawn(network, path), judge.describe(judge.blocker(path)?)))
+    };
+    let mut lines = paths.found.iter().take(MOST_PATHS_IN_A_REASON).filter_map(blocked).collect_vec();
+    lines.extend(left_out(&paths, lines.len()).map(|rest| rest + ", all blocked"));
+    lines
+}
+
+/// `A <- S -> J`, as it would be typed.
+pub(super) fn drawn(network: &Network, path: &[VariableId]) -> String {
+    let whole = |path: &[VariableId]| {
+        let arrow = |from, to| if network.has_edge(from, to) { "->" } else { "<-" };
+        let links = path.array_windows().map(|&[from, to]| format!(" {} {}", arrow(from, to), name(network, to)));
+        name(network, path[0]) + &links.collect::<String>()
+    };
+    match notation::split(path.len(), MOST_NODES) {
+        (_, 0) => whole(path),
+        (shown, left_out) => {
+            let (start, end) = (whole(&path[..shown / 2]), whole(&path[path.len() - shown / 2..]));
+            format!("{start} … {} more … {end}", phrase::grouped(left_out))
+        }
+    }
+}
+
+fn left_out(paths: &Paths, shown: usize) -> Option<String> {
+    match (paths.found.len().saturating_sub(shown), paths.is_complete) {
+        (count, true) => notation::more(count, "path"),
+        (0, false) => Some("… any further paths are left out".into()),
+        (count, false) => Some(format!("… at least {}", phrase::count(count, "more path"))),
+    }
+}
+
+/// Decides for each middle variable, with the two beside it, whether it lets its path through.
+struct Judge<'a> {
+    network: &'a Network,
+    sides: &'a Separation,
+    observed: VariableSet,
+    open_colliders: VariableSet,
+}
+
+impl<'a> Judge<'a> {
+    fn new(network: &'a Network, sides: &'a Separation) -> Judge<'a> {
+        let (observed, open_colliders) =
+            (VariableSet::of(network, &sides.given), graph::ancestral_closure(network, &sides.given));
+        Judge { network, sides, observed, open_colliders }
+    }
+
+    fn introduction(&self, paths: &Paths) -> String {
+        let joined = match (paths.found.len(), paths.is_complete) {
+            (0, _) => return format!("No path joins {}, whichever way its arrows point.", self.ends()),
+            (1, true) => "One path joins".to_owned(),
+            (count, true) => format!("{} join", phrase::count(count, "path")),
+            (_, false) => "More paths than can be listed join".to_owned(),
+        };
+        let observed = match self.sides.given.len() {
+            0 => "nothing is".to_owned(),
+            count => format!("{} {}", and_names(self.network, &self.sides.given), phrase::agree(count, "is", "are")),
+        };
+        format!(
+            "{joined} {}, and {observed} observed. A chain or fork blocks a path if it is observed. A collider blocks \
+             it unless the collider or one of its descendants is observed.",
+            self.ends()
+        )
+    }
+
+    fn work(&self, path: &[VariableId], number: Option<usize>) -> Vec<Block> {
+        let blocker = self.blocker(path);
+        let label = number.map_or("The path".to_owned(), |number| format!("Path {number}:"));
+        let state = if blocker.is_some() { "blocked" } else { "open" };
+        let heading = Block::Heading(format!("{label} {} is {state}", drawn(self.network, path)));
+        if path.len() == 2 {
+            return vec![heading, Block::Paragraph("It is a single edge, which nothing can block.".into())];
+        }
+        let row = |three: [VariableId; 3]| {
+            let (junction, why) = self.reason(three);
+            let effect = if self.is_open(three) { "open" } else { "blocks" };
+            vec![
+                Math::Symbol(drawn(self.network, &three)),
+                Math::words(junction),
+                Math::words(effect),
+                Math::Words(why),
+            ]
+        };
+        let middles = path.array_windows().copied().enumerate();
+        let shown = middles.filter(|&(place, three)| place < MOST_NODES || Some(three) == blocker);
+        let rows = shown.map(|(_, three)| row(three)).collect_vec();
+        let rest = notation::more(path.len() - 2 - rows.len(), "variable").map(Block::Paragraph);
+        [heading, Block::Table { header: vec![], rows }].into_iter().chain(rest).collect()
+    }
+
+    fn verdict(&self, paths: &Paths, is_separated: bool) -> String {
+        let [left, right] = [&self.sides.left, &self.sides.right].map(|side| self.side(side));
+        let given = match &self.sides.given[..] {
+            [] => String::new(),
+            given => format!(" given {}", and_names(self.network, given)),
+        };
+        let claim = format!("{left} and {right} are");
+        match (is_separated, paths.found.is_empty()) {
+            (true, true) => format!("So {claim} d-separated{given}: they are independent, whatever the tables."),
+            (true, false) => {
+                format!("No path is open, so {claim} d-separated{given}: they are independent, whatever the tables.")
+            }
+            (false, _) => format!("A path is open, so {claim} not d-separated{given}: independence is not guaranteed."),
+        }
+    }
+
+    fn ends(&self) -> String {
+        format!("{} and {}", self.side(&self.sides.left), self.side(&self.sides.right))
+    }
+
+    fn side(&self, variables: &[VariableId]) -> String {
+        let names = notation::names(self.network, variables);
+        if variables.len() == 1 { names } else { format!("{{{names}}}") }
+    }
+
+    fn blocker(&self, path: &[VariableId]) -> Option<[VariableId; 3]> {
+        path.array_windows().copied().find(|&three| !self.is_open(three))
+    }
+
+    fn is_open(&self, three @ [_, middle, _]: [VariableId; 3]) -> bool {
+        match Junction::at(self.network, three) {
+            Junction::Collider => self.open_colliders.contains(middle),
+            Junction::Chain | Junction::Fork => !self.observed.contains(middle),
+        }
+    }
+
+    /// "there is a collider at J, and J is observed".
+    fn describe(&self, three @ [_, middle, _]: [VariableId; 3]) -> String {
+        let (junction, why) = self.reason(three);
+        format!("there is a {junction} at {}, and {why}", name(self.network, middle))
+    }
+
+    /// The kind of junction, and what is observed there.
+    fn reason(&self, three @ [_, middle, _]: [VariableId; 3]) -> (&'static str, String) {
+        let (junction, own) = (Junction::at(self.network, three), name(self.network, middle));
+        let children = |id| self.network.children(id).iter().copied();
+        let nearest_observed = || graph::shortest_path([middle], children, |id| self.observed.contains(id))?.pop();
+        let why = if self.observed.contains(middle) {
+            format!("{own} is observed")
+        } else if junction != Junction::Collider || self.network.children(middle).is_empty() {
+            format!("{own} is not observed")
+        } else if let Some(descendant) = self.is_open(three).then(nearest_observed).flatten() {
+            format!("{own}'s descendant {} is observed", name(self.network, descendant))
+        } else {
+            format!("neither {own} nor a descendant is observed")
+        };
+        let kind = match junction {
+            Junction::Chain => "chain",
+            Junction::Fork => "fork",
+            Junction::Collider => "collider",
+        };
+        (kind, why)
+    }
+}

@@ -1,0 +1,194 @@
+//! Independence in the numbers, entropy and mutual information. All the variables are discrete.
+//!
+//! Each first lets the graph drop the variables that cannot matter, so only a small table is needed where the graph is
+//! sparse.
+
+use std::f64::consts::LN_2;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Failure, Method, Outcome, Solver};
+use crate::diagnostic::Code;
+use crate::graph::{self, VariableSet};
+use crate::model::{Network, Number, Observation, Query, Separation, VariableId, Wide};
+use crate::{limits, phrase};
+
+pub fn independent(
+    solver: &mut Solver,
+    network: &Arc<Network>,
+    sides: &Separation,
+    given: &[Observation],
+    method: &Method,
+) -> Outcome<bool> {
+    let mut context = Context::new(solver, network, given, method)?;
+    context.are_independent(&context.narrowed(sides))
+}
+
+pub fn mutual_information(
+    solver: &mut Solver,
+    network: &Arc<Network>,
+    sides: &Separation,
+    given: &[Observation],
+    method: &Method,
+) -> Outcome<Number> {
+    let mut context = Context::new(solver, network, given, method)?;
+    let sides = context.narrowed(sides);
+    if context.are_independent(&sides)? {
+        return Ok(Number::ZERO);
+    }
+    let joint = context.table(&[&sides.given[..], &sides.left, &sides.right].concat(), &[])?;
+    let [rows, columns] = [&sides.left, &sides.right].map(|side| context.count(side));
+    let nats: Number = joint.chunks(rows * columns).map(|block| shared_nats(block, columns)).sum();
+    Ok(nats / Number::from(LN_2))
+}
+
+/// By the chain rule, one variable at a time.
+pub fn entropy(
+    solver: &mut Solver,
+    network: &Arc<Network>,
+    of: &[VariableId],
+    conditions: &[VariableId],
+    given: &[Observation],
+    method: &Method,
+) -> Outcome<Number> {
+    let mut context = Context::new(solver, network, given, method)?;
+    let mut unknown = VariableSet::of(network, of);
+    conditions.iter().for_each(|&id| unknown.remove(id));
+    let (mut known, mut nats) = (conditions.to_vec(), Number::ZERO);
+    for &variable in network.parents_first().iter().filter(|&&id| unknown.contains(id)) {
+        let informative = graph::informative(&context.graph, &[variable], &known, given);
+        let joint = context.table(&[&informative[..], &[variable]].concat(), &[])?;
+        nats = nats + joint.chunks(network.states(variable).len()).map(surprise_nats).sum::<Number>();
+        known.push(variable);
+    }
+    Ok(if nats.is_zero() { Number::ZERO } else { nats / Number::from(LN_2) })
+}
+
+/// A table without one axis, if its defined cells do not change along it. A step along the axis is `stride` cells.
+pub(super) fn without_axis(cells: &[Number], size: usize, stride: usize) -> Option<Vec<Number>> {
+    let lines = cells.chunks(size * stride).cartesian_product(0..stride);
+    let merged = lines.map(|(block, start)| {
+        let mut defined = block[start..].iter().step_by(stride).filter(|cell| cell.is_defined());
+        let first = defined.next().unwrap_or(&Number::Undefined);
+        defined.all(|cell| cell.equals(first)).then(|| first.clone())
+    });
+    merged.collect()
+}
+
+struct Context<'a> {
+    solver: &'a mut Solver,
+    network: &'a Arc<Network>,
+    /// The network after any interventions.
+    graph: Arc<Network>,
+    given: &'a [Observation],
+    method: &'a Method,
+}
+
+impl<'a> Context<'a> {
+    /// Fails if what is given cannot happen, even where the graph settles the question.
+    fn new(
+        solver: &'a mut Solver,
+        network: &'a Arc<Network>,
+        given: &'a [Observation],
+        method: &'a Method,
+    ) -> Outcome<Context<'a>> {
+        if matches!(method, Method::Sampling(_) | Method::Elimination(Some(_))) {
+            return Err(super::not_by_this_method("independence, entropy or mutual information"));
+        }
+        let mut context = Context { graph: solver.intervened(network, given), solver, network, given, method };
+        if !given.is_empty() {
+            context.table(&[], &[])?;
+        }
+        Ok(context)
+    }
+
+    /// The same question without the variables that the graph shows to add nothing.
+    fn narrowed(&self, sides: &Separation) -> Separation {
+        let informative = |about: &[VariableId], among: &[VariableId], known: &[VariableId]| {
+            let mut found = graph::informative(&self.graph, about, &[among, known].concat(), self.given);
+            found.retain(|id| among.binary_search(id).is_ok());
+            found
+        };
+        let right = informative(&sides.left, &sides.right, &sides.given);
+        let left = informative(&right, &sides.left, &sides.given);
+        let given = informative(&[&left[..], &right].concat(), &sides.given, &[]);
+        Separation { left, right, given }
+    }
+
+    /// Whether one side's distribution ignores the other. Either way round will do, and they need different tables.
+    fn are_independent(&mut self, sides: &Separation) -> Outcome<bool> {
+        if sides.left.is_empty() || sides.right.is_empty() {
+            return Ok(true);
+        }
+        let mut ignores = |one: &[VariableId], other: &[VariableId]| {
+            let cells = self.table(one, &[&sides.given, other].concat())?;
+            Ok(without_axis(&cells, self.count(other), 1).is_some())
+        };
+        match ignores(&sides.right, &sides.left) {
+            Err(Failure::MissingTables(_)) => ignores(&sides.left, &sides.right),
+            outcome => outcome,
+        }
+    }
+
+    fn table(&mut self, over: &[VariableId], conditions: &[VariableId]) -> Outcome<Vec<Number>> {
+        let (over, conditions, given) = (over.to_vec(), conditions.to_vec(), self.given.to_vec());
+        let query = Query { over, conditions, given, ..Query::default() };
+        let cells = graph::cases(self.network, &query.axes());
+        if cells.to_f64() > limits::ANSWER_CELLS as f64 {
+            let variables = phrase::count(query.axes().len(), "variable");
+            return Err(Failure::refused(
+                Code::TooLarge,
+                format!("this question needs a table over {variables}, with {}", phrase::amount(&cells, "cell")),
+                "ask about fewer variables, or fix some of them to one state",
+            ));
+        }
+        self.solver.probability(self.network, &query, self.method)
+    }
+
+    /// The cases of variables that are known to fit in a table.
+    fn count(&self, variables: &[VariableId]) -> usize {
+        variables.iter().map(|&id| self.network.states(id).len()).product()
+    }
+}
+
+/// The entropy of some cells once they are normalised, times their total.
+fn surprise_nats(cells: &[Number]) -> Number {
+    let total: Number = cells.iter().sum();
+    let nats = |(place, cell): (usize, &Number)| {
+        // The logarithm of a share near 1 lies in the digits of the other shares.
+        if (cell / &total).to_f64() > 0.75 {
+            let others: Number = cells[..place].iter().chain(&cells[place + 1..]).sum();
+            cell * &(others / cell).map(ln_1p)
+        } else {
+            cell * &(&total / cell).map(|ratio| ratio.ln().into())
+        }
+    };
+    cells.iter().enumerate().map(nats).sum()
+}
+
+/// The mutual information of the rows and columns of a block once it is normalised, times its total.
+///
+/// A cell `p` that independence would make `q` adds `p ln(p / q) - p + q`. The extra parts cancel in the sum, and make
+/// every term positive, so that a weak dependence is not lost to rounding.
+fn shared_nats(block: &[Number], columns: usize) -> Number {
+    let row_totals = block.chunks(columns).map(|row| row.iter().sum::<Number>()).collect_vec();
+    let column_totals = (0..columns).map(|start| block[start..].iter().step_by(columns).sum::<Number>()).collect_vec();
+    let total: Number = row_totals.iter().sum();
+    let term = |((row, column), cell): ((&Number, &Number), &Number)| {
+        let expected = row * column / &total;
+        let excess = (cell - &expected) / &expected;
+        match excess.to_f64() {
+            _ if row.is_zero() || column.is_zero() => Number::ZERO,
+            small if small.abs() < 1e-4 => {
+                expected * &excess * &excess * Number::from(0.5 - small / 6.0 + small * small / 12.0)
+            }
+            _ => cell * &(cell / &expected).map(|ratio| ratio.ln().into()) - (cell - &expected),
+        }
+    };
+    row_totals.iter().cartesian_product(&column_totals).zip(block).map(term).sum()
+}
+
+fn ln_1p(small: Wide) -> Wide {
+    if small.fits_f64() { small.to_f64().ln_1p().into() } else { small }
+}

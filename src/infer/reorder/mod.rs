@@ -1,0 +1,196 @@
+//! The smallest network with another order and the same joint distribution.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::information::without_axis;
+use super::{Failure, Method, Outcome, Precision, Solver};
+use crate::diagnostic::Code;
+use crate::graph::{self, VariableSet};
+use crate::model::{Cpt, Local, Network, Node, NoisyOr, Number, Query, VariableId, spelling};
+use crate::{limits, phrase};
+
+/// Exact tables stay exact at least while the full joint has no more cases than this.
+const EXACT_CASES: f64 = 65_536.0;
+
+/// `order` holds every variable once. The variables keep their ids. One whose new table depends on a missing table
+/// gets none.
+pub fn reorder(solver: &mut Solver, network: &Arc<Network>, order: &[VariableId]) -> Outcome<Network> {
+    let places = place_in_graph(solver, network, order)?;
+    if network.has_every_table() {
+        // Before any of the work, so that a refusal is quick.
+        places.iter().filter(|place| !place.is_unchanged).try_fold(0.0, |cells, place| place.check(network, cells))?;
+    }
+    let has_tables = network.ids().any(|id| network.local(id).is_some());
+    let mut deriver = Deriver { method: method(network), after_zeros: after_zeros(network), solver, network };
+    let node = |place: Place| {
+        let derived = if has_tables { deriver.derive(&place)? } else { None };
+        let (parents, local) =
+            derived.map_or((place.parents, None), |(parents, local)| (parents, Some(Arc::new(local))));
+        Ok((place.variable, Node { variable: network.variable(place.variable).clone(), parents, local }))
+    };
+    let nodes: Vec<_> = places.into_iter().map(node).collect::<Outcome<_>>()?;
+    Ok(network.with_nodes(nodes).expect("every parent comes earlier in the order"))
+}
+
+/// A variable with the parents that the graph alone asks for.
+struct Place {
+    variable: VariableId,
+    parents: Vec<VariableId>,
+    /// Whether its old table still holds: it has the same parents, and still comes before its descendants.
+    is_unchanged: bool,
+}
+
+fn place_in_graph(solver: &Solver, network: &Network, order: &[VariableId]) -> Outcome<Vec<Place>> {
+    let (mut places, mut edges) = (Vec::new(), 0);
+    let mut ancestors = VariableSet::of(network, &[]);
+    for (&variable, mut parents) in order.iter().zip(graph::boundaries(network, order)) {
+        edges += parents.len();
+        if solver.monitor().should_stop() {
+            return Err(Failure::Stopped);
+        } else if edges > limits::REORDERED_EDGES {
+            return Err(too_large(format!(
+                "this order needs more than {} edges",
+                phrase::grouped(limits::REORDERED_EDGES)
+            )));
+        }
+        let old = network.parents(variable);
+        let is_unchanged = !ancestors.contains(variable) && parents.iter().eq(old.iter().sorted());
+        if is_unchanged {
+            parents = old.to_vec();
+        }
+        ancestors.spread(&[variable], |id| network.parents(id));
+        places.push(Place { variable, parents, is_unchanged });
+    }
+    Ok(places)
+}
+
+impl Place {
+    /// Makes sure that its table can be derived, and adds its cells to those of the tables before it.
+    fn check(&self, network: &Network, earlier_cells: f64) -> Outcome<f64> {
+        let family = [&self.parents[..], &[self.variable]].concat();
+        let name = |id| spelling::name(network.name(id));
+        if let Some(&real) = family.iter().find(|&&id| network.variable(id).is_real()) {
+            let which = if real == self.variable { "is real" } else { &format!("has the real parent {}", name(real)) };
+            return Err(Failure::refused(
+                Code::Unsupported,
+                format!("this order needs a new table for {}, which {which}", name(self.variable)),
+                "only discrete tables can be derived: keep each real variable after its parents and before its children",
+            ));
+        }
+        let cells = graph::cases(network, &family);
+        if cells.to_f64() > limits::ANSWER_CELLS as f64 {
+            let (parents, cells) = (phrase::count(self.parents.len(), "parent"), phrase::amount(&cells, "cell"));
+            Err(too_large(format!("this order gives {} {parents}, and a table of {cells}", name(self.variable))))
+        } else if earlier_cells + cells.to_f64() > limits::CPT_CELLS as f64 {
+            Err(too_large(format!(
+                "this order needs tables with over {} cells in all",
+                phrase::grouped(limits::CPT_CELLS)
+            )))
+        } else {
+            Ok(earlier_cells + cells.to_f64())
+        }
+    }
+}
+
+struct Deriver<'a> {
+    solver: &'a mut Solver,
+    network: &'a Arc<Network>,
+    method: Method,
+    after_zeros: VariableSet,
+}
+
+impl Deriver<'_> {
+    /// The parents that matter, and the table over them.
+    fn derive(&mut self, place: &Place) -> Outcome<Option<(Vec<VariableId>, Local)>> {
+        let states = self.network.states(place.variable).len();
+        let has_every_row = !place.parents.iter().any(|&parent| self.after_zeros.contains(parent));
+        let rows = match self.network.local(place.variable).filter(|_| place.is_unchanged) {
+            Some(Local::Table(table)) if has_every_row => (0..table.doubles().len()).map(|at| table.cell(at)).collect(),
+            Some(Local::NoisyOr(gate)) => return Ok(Some(without_idle_causes(&place.parents, gate))),
+            Some(local @ (Local::Gate(_) | Local::Cases(_))) => {
+                return Ok(Some((place.parents.clone(), local.clone())));
+            }
+            None if place.is_unchanged => return Ok(None),
+            _ => match self.rows(place) {
+                Err(Failure::MissingTables(_)) => return Ok(None),
+                rows => rows?,
+            },
+        };
+        let (parents, rows) = self.without_idle_parents(place, rows);
+        let local = match self.network.local(place.variable) {
+            Some(old) if place.is_unchanged && parents == place.parents => old.clone(),
+            _ => {
+                // A row for a case that cannot happen may hold anything.
+                let uniform = Number::ONE / Number::integer(states);
+                let filled = rows.into_iter().map(|cell| if cell.is_defined() { cell } else { uniform.clone() });
+                Local::Table(Cpt::from_numbers(filled.collect()))
+            }
+        };
+        Ok(Some((parents, local)))
+    }
+
+    /// The variable's distribution for each case of its parents, undefined where that cannot happen.
+    fn rows(&mut self, place: &Place) -> Outcome<Vec<Number>> {
+        let network = self.network;
+        if !network.has_every_table() {
+            let mut missing = graph::requisite(network, &[place.variable], &place.parents, &[]);
+            missing.retain(|&id| network.local(id).is_none());
+            if !missing.is_empty() {
+                return Err(Failure::MissingTables(missing));
+            }
+            place.check(network, 0.0)?;
+        }
+        let query = Query { over: vec![place.variable], conditions: place.parents.clone(), ..Query::default() };
+        let columns = self.solver.probability(network, &query, &self.method)?;
+        let rows = columns.len() / network.states(place.variable).len();
+        Ok((0..rows).flat_map(|row| columns[row..].iter().step_by(rows).cloned()).collect())
+    }
+
+    /// One pass is enough, since a parent that matters beside others still matters once idle ones are gone. With zeros
+    /// in the joint, parents can stand in for one another. The old ones are then kept, or else those with fewest states.
+    fn without_idle_parents(&self, place: &Place, mut rows: Vec<Number>) -> (Vec<VariableId>, Vec<Number>) {
+        let size = |id: &VariableId| self.network.states(*id).len();
+        let mut parents = place.parents.clone();
+        let worth = |id: &&VariableId| (self.network.has_edge(**id, place.variable), Reverse(size(id)));
+        for candidate in place.parents.iter().sorted_by_key(worth) {
+            let later = parents.iter().rev().take_while(|&parent| parent != candidate);
+            if let Some(fewer) =
+                without_axis(&rows, size(candidate), later.chain([&place.variable]).map(size).product())
+            {
+                rows = fewer;
+                parents.retain(|parent| parent != candidate);
+            }
+        }
+        (parents, rows)
+    }
+}
+
+fn without_idle_causes(parents: &[VariableId], gate: &NoisyOr) -> (Vec<VariableId>, Local) {
+    let causes = parents.iter().copied().zip(gate.strengths.iter().cloned());
+    let (parents, strengths) = causes.filter(|(_, strength)| !strength.is_zero()).unzip();
+    (parents, Local::NoisyOr(NoisyOr { strengths, leak: gate.leak.clone() }))
+}
+
+/// The variables that a 0 in their own table or an ancestor's may keep from some cases.
+fn after_zeros(network: &Network) -> VariableSet {
+    let may_have_zero = |&id: &VariableId| match network.local(id) {
+        Some(Local::Table(table)) => table.doubles().contains(&0.0),
+        other => other.is_some(),
+    };
+    let mut set = VariableSet::of(network, &[]);
+    set.spread(&network.ids().filter(may_have_zero).collect_vec(), |id| network.children(id));
+    set
+}
+
+fn method(network: &Network) -> Method {
+    let is_exact = network.ids().all(|id| matches!(network.local(id), Some(Local::Table(table)) if table.is_exact()));
+    let is_small = graph::joint_parameters(network).is_some_and(|count| count.to_f64() < EXACT_CASES);
+    Method::Exact(if is_exact && is_small { Precision::Fractions } else { Precision::Automatic })
+}
+
+fn too_large(message: String) -> Failure {
+    Failure::refused(Code::TooLarge, message, "an order that puts causes before their effects keeps a network small")
+}

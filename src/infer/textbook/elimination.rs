@@ -1,0 +1,115 @@
+//! The steps of variable elimination, in a given order or a chosen one.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Factor, Purpose, Source, Step};
+use crate::diagnostic::Code;
+use crate::graph::VariableSet;
+use crate::infer::{Failure, Outcome};
+use crate::model::{Network, VariableId, spelling};
+use crate::{limits, phrase};
+
+/// A step for each hidden variable, and the factors that are left after them.
+pub fn steps(
+    network: &Network,
+    factors: Vec<Factor>,
+    hidden: &[VariableId],
+    order: Option<&[VariableId]>,
+) -> Outcome<(Vec<Step>, Vec<Factor>)> {
+    factors.iter().try_for_each(|factor| check_width(&factor.scope))?;
+    let order = match order {
+        Some(order) => check_order(network, hidden, order).map(|()| order.to_vec())?,
+        None => smallest_first(network, &factors, hidden),
+    };
+
+    // Each factor waits in the bucket of the first of its variables to go.
+    let turns: FxHashMap<VariableId, usize> = order.iter().copied().zip(0..).collect();
+    let bucket = |factor: &Factor| factor.scope.iter().filter_map(|id| turns.get(id).copied()).min();
+    let mut buckets = factors.into_iter().into_group_map_by(bucket);
+    let mut steps = Vec::new();
+    for (turn, &variable) in order.iter().enumerate() {
+        let factors = buckets.remove(&Some(turn)).unwrap_or_default();
+        let mentioned = factors.iter().flat_map(|factor| &factor.scope).copied();
+        let scope = mentioned.filter(|&id| id != variable).sorted_unstable().dedup().collect_vec();
+        check_width(&scope)?;
+        let result = Factor::free(network, Source::Step(turn, scope.clone()));
+        buckets.entry(bucket(&result)).or_default().push(result);
+        steps.push(Step::new(Purpose::Elimination, factors, vec![variable], scope));
+    }
+    Ok((steps, buckets.remove(&None).unwrap_or_default()))
+}
+
+/// Always eliminates the variable that leaves the smallest factor.
+fn smallest_first(network: &Network, factors: &[Factor], hidden: &[VariableId]) -> Vec<VariableId> {
+    // Sizes are logarithms in fixed point, so that they can be updated without drifting.
+    const BIT: f64 = 65_536.0;
+    let weight = |id: VariableId| ((network.states(id).len() as f64).log2() * BIT) as u64;
+    let mut neighbours = vec![FxHashSet::default(); network.len()];
+    for pair in factors.iter().flat_map(|factor| factor.scope.iter().copied().permutations(2)) {
+        neighbours[pair[0].index()].insert(pair[1]);
+    }
+    let mut sizes = neighbours.iter().map(|around| around.iter().copied().map(weight).sum::<u64>()).collect_vec();
+    let mut waiting: BTreeSet<_> = hidden.iter().map(|&id| (sizes[id.index()], id)).collect();
+
+    let mut order = Vec::new();
+    while let Some((size, variable)) = waiting.pop_first() {
+        order.push(variable);
+        // No factor this large is ever worked out, so it no longer pays to keep track.
+        if size as f64 > 64.0 * BIT {
+            continue;
+        }
+        let around = std::mem::take(&mut neighbours[variable.index()]);
+        for &id in &around {
+            let (own, size) = (&mut neighbours[id.index()], &mut sizes[id.index()]);
+            let is_waiting = waiting.remove(&(*size, id));
+            own.remove(&variable);
+            *size += around.iter().copied().filter(|&other| other != id && own.insert(other)).map(weight).sum::<u64>();
+            *size -= weight(variable);
+            waiting.extend(is_waiting.then_some((*size, id)));
+        }
+    }
+    order
+}
+
+fn check_order(network: &Network, hidden: &[VariableId], order: &[VariableId]) -> Outcome<()> {
+    let (is_hidden, is_listed) = (VariableSet::of(network, hidden), VariableSet::of(network, order));
+    let missing = is_hidden.iter().filter(|&id| !is_listed.contains(id)).collect_vec();
+    let extra = is_listed.iter().filter(|&id| !is_hidden.contains(id)).collect_vec();
+    let repeated = order.iter().copied().duplicates().collect_vec();
+    let faults = [
+        ("leaves out", &missing, String::new()),
+        ("lists", &extra, format!(", which {} not hidden", phrase::agree(extra.len(), "is", "are"))),
+        ("repeats", &repeated, String::new()),
+    ];
+    let names =
+        |variables: &[VariableId]| phrase::and_list(variables.iter().map(|&id| spelling::name(network.name(id))));
+    let faults = faults.iter().filter(|(_, variables, _)| !variables.is_empty());
+    let faults = faults.map(|(verb, variables, why)| format!("{verb} {}{why}", names(variables))).join(", and ");
+    if faults.is_empty() {
+        return Ok(());
+    }
+
+    const LONGEST_TO_TYPE: usize = 40;
+    let mended = order.iter().copied().filter(|&id| is_hidden.contains(id)).unique().chain(missing).collect_vec();
+    let line = match mended.len() {
+        0 => "there are none here, so write `by elimination`".to_owned(),
+        1..=LONGEST_TO_TYPE => format!("write `by elimination({})`", spelling::names(network, &mended)),
+        count => format!("there are {}, so write `by elimination` to have an order chosen", phrase::grouped(count)),
+    };
+    Err(Failure::refused(
+        Code::Type,
+        format!("the elimination order {faults}"),
+        format!("an order lists exactly the hidden variables, which are neither asked about nor observed:\n{line}"),
+    ))
+}
+
+fn check_width(scope: &[VariableId]) -> Outcome<()> {
+    if scope.len() <= limits::TEXTBOOK_SCOPE {
+        return Ok(());
+    }
+    let message = format!("this elimination needs a factor over {}", phrase::count(scope.len(), "variable"));
+    Err(Failure::refused(Code::TooLarge, message, "use `query` without `by` for the answer"))
+}

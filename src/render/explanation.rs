@@ -1,0 +1,210 @@
+//! An explanation as text, and its facts as JSON.
+
+use itertools::Itertools;
+use serde::ser::SerializeMap;
+use serde_json::{Value, json};
+
+use super::{Align, Grid, Role, Style, Text, number};
+use crate::explain::{Block, Explanation, Facts, Line, Math};
+use crate::model::Number;
+
+/// Lines are broken here, which leaves room for an indent within 100 columns.
+const WIDTH: usize = 96;
+
+/// A longer left side gets a line to itself.
+const WIDEST_LEFT: usize = 44;
+
+const INDENT: usize = 2;
+
+pub fn text(explanation: &Explanation, style: Style) -> Text {
+    let (mut text, mut indent) = (Text::default(), 0);
+    let mut previous = None;
+    for block in &explanation.blocks {
+        if matches!(block, Block::Heading(_) | Block::Conclusion(_)) {
+            indent = 0;
+        }
+        // What stands under a heading is kept together, and only its equations are set apart from one another.
+        let is_tight = indent > 0 && !matches!((previous, block), (Some(&Block::Equations(_)), _));
+        if previous.replace(block).is_some() && !is_tight {
+            text.end_line();
+        }
+        let width = WIDTH - indent;
+        let lines = match block {
+            Block::Heading(words) | Block::Conclusion(words) => wrap(vec![Text::new(Role::Heading, words)], width, 0),
+            Block::Paragraph(words) => wrap(vec![Text::plain(words)], width, indent),
+            Block::Equations(lines) => equations(lines, width, style),
+            Block::Table { header, rows } => table(header, rows, style),
+        };
+        text.append_lines(&lines, indent);
+        if matches!(block, Block::Heading(_)) {
+            indent = INDENT;
+        }
+    }
+    text
+}
+
+/// Adds the facts to an open object.
+pub fn json<Map: SerializeMap>(explanation: &Explanation, object: &mut Map) -> Result<(), Map::Error> {
+    let number = |number: &Number| number.as_integer().map_or_else(|| json!(number.to_f64()), Value::from);
+    let entries = match &explanation.facts {
+        Facts::Probability { cells, steps } => {
+            let steps = steps.as_ref().map(|steps| {
+                let steps = steps.iter().map(|step| {
+                    let (before, after) = (number(&step.size_before), number(&step.size_after));
+                    json!({"eliminated": step.eliminated, "scope": step.scope, "size_before": before, "size_after": after})
+                });
+                steps.collect()
+            });
+            vec![("cells", cells.as_ref().map(|cells| cells.iter().map(number).collect())), ("steps", steps)]
+        }
+        Facts::Separation { is_separated, paths, is_complete } => {
+            let paths = paths.iter().map(|path| json!({"nodes": path.nodes, "open": path.is_open})).collect();
+            vec![
+                ("separated", Some(json!(is_separated))),
+                ("paths", Some(paths)),
+                ("complete", Some(json!(is_complete))),
+            ]
+        }
+        Facts::Parameters { total, joint } => {
+            vec![("parameters", Some(number(total))), ("joint_parameters", joint.as_ref().map(number))]
+        }
+        Facts::Reorder { parents } => {
+            let families = parents.iter().map(|(variable, parents)| json!({"variable": variable, "parents": parents}));
+            vec![("order", Some(families.collect()))]
+        }
+    };
+    entries
+        .iter()
+        .filter_map(|(key, value)| Some((key, value.as_ref()?)))
+        .try_for_each(|(key, value)| object.serialize_entry(key, value))
+}
+
+/// A number in the working: in full if that takes only a little longer, or else as a simple fraction if it is one.
+pub fn in_working(value: &Number, digits: usize) -> String {
+    let longer = number::decimal(value, digits + 2);
+    let is_simple = value.as_fraction().is_some_and(|fraction| *fraction.denominator() <= 216u8.into());
+    match number::fraction(value, digits).filter(|_| is_simple) {
+        _ if Number::from_decimal(&longer).as_ref() == Some(value) => longer,
+        Some(fraction) => fraction,
+        None => number::decimal(value, digits),
+    }
+}
+
+fn equations(lines: &[Line], width: usize, style: Style) -> Text {
+    let lefts = lines
+        .iter()
+        .map(|line| line.left.as_ref().map_or_else(Text::default, |left| inline(left, style)))
+        .collect_vec();
+    let widest = lefts.iter().map(Text::width).max().unwrap_or(0);
+    let margin = if widest > WIDEST_LEFT { 1 } else { widest };
+    let room = width - margin - 3;
+    let rights = lines.iter().map(|line| wrap(pieces(&line.right, style), room, 0).lines()).collect_vec();
+    let remarked = lines.iter().zip(&rights).filter(|(line, _)| !line.remark.is_empty());
+    let remark_column = remarked.filter_map(|(_, right)| right.last()).map(Text::width).max().unwrap_or(0) + 4;
+
+    let mut text = Text::default();
+    for ((line, mut left), right) in lines.iter().zip(lefts).zip(rights) {
+        if widest > WIDEST_LEFT {
+            text.append(&wrap(vec![std::mem::take(&mut left)], width, INDENT));
+        }
+        text.pad(margin - left.width()).append(&left).push(Role::Plain, format_args!(" {} ", line.sign));
+        for (index, part) in right.iter().enumerate() {
+            if index > 0 { text.end_line().pad(margin + 3) } else { &mut text }.append(part);
+        }
+        let remark = Text::new(Role::Faint, &line.remark);
+        if remark.is_empty() {
+            text.end_line();
+        } else if remark_column + remark.width() <= room {
+            text.pad(remark_column - right.last().map_or(0, Text::width)).append(&remark).end_line();
+        } else {
+            text.end_line().append_lines(&wrap(vec![remark], room - INDENT, 0), margin + 3 + INDENT);
+        }
+    }
+    text
+}
+
+fn table(header: &[Math], rows: &[Vec<Math>], style: Style) -> Text {
+    let is_whole = |cell: &Math| match cell {
+        Math::Number(number) => number.as_fraction().is_some_and(|fraction| fraction.is_int()),
+        _ => false,
+    };
+    let align = |column: usize| if rows.iter().all(|row| is_whole(&row[column])) { Align::Right } else { Align::Left };
+    let mut grid = match header {
+        [] => Grid::new((0..rows.first().map_or(0, Vec::len)).map(align)),
+        _ => Grid::with_header(header.iter().enumerate().map(|(column, title)| (align(column), inline(title, style)))),
+    };
+    for row in rows {
+        grid.row(row.iter().map(|cell| inline(cell, style)));
+    }
+    grid.to_text()
+}
+
+fn inline(math: &Math, style: Style) -> Text {
+    Itertools::intersperse(pieces(math, style).into_iter(), Text::plain(" ")).fold(Text::default(), glued)
+}
+
+/// The pieces that a line may be broken between. A sign stays with what follows it.
+fn pieces(math: &Math, style: Style) -> Vec<Text> {
+    let around = |before: &str, mut pieces: Vec<Text>, after: &str| {
+        if let Some(first) = pieces.first_mut() {
+            *first = glued(Text::plain(before), std::mem::take(first));
+        }
+        if let Some(last) = pieces.last_mut() {
+            last.push(Role::Plain, after);
+        }
+        pieces
+    };
+    let operand = |part: &Math| match pieces(part, style) {
+        fraction if matches!(part, Math::Number(number) if in_working(number, style.digits).contains('/')) => {
+            around("(", fraction, ")")
+        }
+        other => other,
+    };
+    match math {
+        Math::Symbol(text) | Math::Words(text) => vec![Text::plain(text)],
+        Math::Number(value) => vec![Text::plain(in_working(value, style.digits))],
+        Math::Answer(value) => vec![number::answer(value, style.digits)],
+        Math::Row(parts) => parts.iter().flat_map(|part| pieces(part, style)).collect(),
+        Math::Joined(sign, parts) => {
+            let signs = [String::new()].into_iter().chain(std::iter::repeat(format!("{sign} ")));
+            parts.iter().zip(signs).flat_map(|(part, sign)| around(&sign, pieces(part, style), "")).collect()
+        }
+        Math::Quotient(above, below) => [operand(above), around("/ ", operand(below), "")].concat(),
+        Math::SumOver(variables) if variables.contains(' ') => vec![Text::plain(format_args!("Σ_{{{variables}}}"))],
+        Math::SumOver(variable) => vec![Text::plain(format_args!("Σ_{variable}"))],
+        Math::Vector(parts) => {
+            let comma = |index: usize| if index + 1 < parts.len() { "," } else { "" };
+            let cells =
+                parts.iter().enumerate().flat_map(|(index, part)| around("", pieces(part, style), comma(index)));
+            around("⟨", cells.collect(), "⟩")
+        }
+    }
+}
+
+/// Fills lines with the pieces, and indents all but the first. A piece is broken at its spaces only if it has to be.
+fn wrap(pieces: Vec<Text>, width: usize, hanging: usize) -> Text {
+    let words = pieces.into_iter().flat_map(|piece| if piece.width() > width { piece.words() } else { vec![piece] });
+    let (mut text, mut column) = (Text::default(), 0);
+    for word in words.filter(|word| !word.is_empty()) {
+        let gap = match column {
+            0 => 0,
+            _ if column + 1 + word.width() <= width => 1,
+            _ => {
+                text.end_line();
+                column = 0;
+                hanging
+            }
+        };
+        text.pad(gap).append(&word);
+        column += gap + word.width();
+    }
+    if column > 0 {
+        text.end_line();
+    }
+    text
+}
+
+fn glued(mut left: Text, right: Text) -> Text {
+    left.append(&right);
+    left
+}
