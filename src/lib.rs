@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod escape;
 pub mod eval;
 pub mod explain;
+pub mod explore;
 pub mod figure;
 pub mod formats;
 pub mod graph;

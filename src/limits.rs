@@ -44,3 +44,12 @@ pub const XML_NODES: u32 = 1 << 23;
 
 /// The text that the entities declared in an XML file could make, at worst.
 pub const XML_ENTITY_BYTES: usize = 64 << 20;
+
+/// Curves in one plot, or bars side by side, each of which needs a colour of its own.
+pub const PLOT_SERIES: usize = 12;
+
+/// Bars of one colour in one plot.
+pub const PLOT_BARS: usize = 10_000;
+
+/// Steps spent on untangling a graph's edges. A graph that needs more is drawn in plain layers.
+pub const LAYOUT_STEPS: usize = 200_000_000;

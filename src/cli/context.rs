@@ -9,6 +9,7 @@ use bnl::diagnostic::Code;
 use bnl::phrase;
 use bnl::render::{diagnostic, json};
 use bnl::session::{Input, Script, Session};
+use bnl::source::Loader;
 
 use super::error::cause;
 use super::printer::Printer;
@@ -34,7 +35,11 @@ impl Context {
 
     /// An empty session that reads from disk and follows the options.
     pub fn session(&self) -> Session {
-        let mut session = Session::new(Arc::new(files::Disk), self.watch.clone());
+        self.session_with(Arc::new(files::Disk))
+    }
+
+    pub fn session_with(&self, loader: Arc<dyn Loader>) -> Session {
+        let mut session = Session::new(loader, self.watch.clone());
         for (name, value) in &self.options.set {
             session.set_param(name, value.clone());
         }

@@ -7,6 +7,7 @@ mod context;
 mod convert;
 mod draw;
 mod error;
+mod explore;
 mod files;
 mod memory;
 mod options;
@@ -62,6 +63,8 @@ enum Command {
     Convert(convert::Arguments),
     /// Draw a network's graph in the terminal, as SVG or as DOT
     Draw(draw::Arguments),
+    /// Explore a network in the browser
+    Explore(explore::Arguments),
     /// Print the script that completes these commands in a shell
     Completions(completions::Arguments),
 }
@@ -81,6 +84,7 @@ fn dispatch(command: Option<Command>, context: &Context) -> Result {
         Some(Command::Test(arguments)) => test::run(arguments, context),
         Some(Command::Convert(arguments)) => convert::run(arguments, context),
         Some(Command::Draw(arguments)) => draw::run(arguments, context),
+        Some(Command::Explore(arguments)) => explore::run(arguments, context),
         Some(Command::Completions(arguments)) => completions::run(arguments),
     }
 }

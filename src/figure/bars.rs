@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::plotter::{Case, Plotter};
 use super::subject_of_event;
-use crate::figure::limits;
 use crate::infer::Outcome;
+use crate::limits;
 use crate::model::{Formula, Known, Number, Query, VariableId, spelling};
 
 #[derive(Clone, Debug)]

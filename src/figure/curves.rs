@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::chart::{Chart, Mark, Point, Scale, Series, Shape, extent, pieces};
 use super::plotter::{Plotter, steps, widened};
-use crate::figure::limits;
 use crate::infer::{Failure, Outcome, Statistic};
+use crate::limits;
 use crate::model::{Component, Family, Formula, Known, Local, Number, Observation, Query, Relation, VariableId};
 
 /// A mixture of more components is drawn without them.

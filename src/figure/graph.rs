@@ -47,15 +47,19 @@ impl Graph {
 
     /// Shades what is given, and marks the two sides and an active trail between them.
     pub fn with_separation(mut self, sides: &Separation) -> Graph {
-        for id in sides.left.iter().chain(&sides.right) {
-            self.annotations[id.index()].is_asked = true;
-        }
-        self = self.with_given(&sides.given);
+        self = self.with_asked(&sides.left).with_asked(&sides.right).with_given(&sides.given);
         self.trail = graph::trail(&self.network, sides);
         for (step, id) in self.trail.iter().enumerate() {
             self.annotations[id.index()].step = Some(step);
         }
         self.caption = self.verdict(sides);
+        self
+    }
+
+    pub fn with_asked(mut self, asked: &[VariableId]) -> Graph {
+        for id in asked {
+            self.annotations[id.index()].is_asked = true;
+        }
         self
     }
 
@@ -108,7 +112,7 @@ impl Graph {
         };
         for id in observation.variables() {
             let annotation = &mut self.annotations[id.index()];
-            if annotation.evidence.as_ref().is_none_or(|earlier| *earlier == Evidence::Partial)
+            if annotation.evidence.as_ref().is_none_or(|earlier| matches!(earlier, Evidence::Partial | Evidence::Given))
                 || matches!(evidence, Evidence::Set(_))
             {
                 annotation.evidence = Some(evidence.clone());
@@ -133,8 +137,7 @@ impl Graph {
             });
             return format!("{left} and {right} are d-separated{given}");
         };
-        let arrow =
-            |from: &VariableId, to: &VariableId| if self.network.parents(*to).contains(from) { '→' } else { '←' };
+        let arrow = |from: &VariableId, to: &VariableId| if self.network.has_edge(*from, *to) { '→' } else { '←' };
         let steps = self.trail.iter().tuple_windows().map(|(from, to)| format!(" {} {}", arrow(from, to), name(to)));
         format!("{}{} is an active trail{given}", name(start), steps.format(""))
     }

@@ -5,7 +5,6 @@ mod chart;
 mod contours;
 mod curves;
 mod graph;
-pub mod limits;
 mod plotter;
 #[cfg(test)]
 mod tests;

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::chart::{Chart, Mark, Series, extent};
 use crate::diagnostic::Code;
-use crate::figure::limits;
 use crate::infer::{Failure, Method, Outcome, Solver, Statistic};
+use crate::limits;
 use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count, spelling};
 use crate::phrase;
 

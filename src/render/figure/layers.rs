@@ -3,7 +3,7 @@
 use dugong::graphlib::{Graph, GraphOptions};
 use dugong::{EdgeLabel, GraphLabel, NodeLabel, WorkControl, WorkError};
 
-use crate::figure::limits;
+use crate::limits;
 use crate::model::{Network, VariableId};
 
 /// Every edge goes from one layer to a later one. An offset is a distance along a layer.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthChar;
 
 use crate::figure::Point;
-use crate::figure::limits;
+use crate::limits;
 use crate::render::escape;
 
 pub const PAPER: &str = "#ffffff";

@@ -1,0 +1,160 @@
+//! The network as the page's evidence leaves it.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::request::{self, Wishes};
+use crate::figure::Graph;
+use crate::infer::{Failure, Method, Outcome, Precision, Solver};
+use crate::model::{Belief, Marginal, Network, Number, Observation, Separation, VariableId, spelling};
+use crate::render::{self, Style};
+use crate::session::Session;
+use crate::{explain, phrase};
+
+/// The page shows three digits, which fractions would only make slower.
+const METHOD: Method = Method::Exact(Precision::Floats);
+
+/// `script` has the lines that the questions come after.
+pub fn view(session: &mut Session, wishes: &Wishes, mut script: Vec<String>, style: Style) -> Value {
+    let network = &session.network().clone();
+    let has_tables = network.ids().any(|id| network.local(id).is_some());
+    let findings = wishes.evidence.iter().filter_map(|(name, value)| Finding::new(network, name, value, has_tables));
+    let findings = findings.unique_by(|finding| finding.variable).collect_vec();
+    let observed = findings.iter().map(|finding| finding.variable).sorted().collect_vec();
+    let given = findings.iter().filter_map(|finding| finding.observation.clone()).collect_vec();
+    let picked = wishes.picked.iter().filter_map(|name| network.find(name));
+    let picked = picked.filter(|id| !observed.contains(id)).unique().take(2).collect_vec();
+
+    let mut graph = Graph::new(network).with_given(&observed).with_asked(&picked);
+    let mut trouble = Trouble::default();
+    if has_tables {
+        let hidden = network.ids().filter(|id| observed.binary_search(id).is_err()).collect_vec();
+        let known = beliefs(session.solver(), network, &hidden, &given, &mut trouble);
+        script.extend(marginals_question(network, &hidden, &known, &given));
+        let unknown =
+            hidden.iter().map(|&id| network.variable(id)).filter(|variable| !variable.is_real()).map(|variable| {
+                Marginal {
+                    variable: variable.clone(),
+                    belief: Belief::Discrete(vec![Number::Undefined; variable.states().len()]),
+                }
+            });
+        let known = known.into_iter().map(|(id, belief)| Marginal { variable: network.variable(id).clone(), belief });
+        graph = graph.with_marginals(unknown.chain(known).collect(), &given);
+    }
+    let mut verdict = Value::Null;
+    if let [left, right] = picked[..] {
+        let sides = Separation { left: vec![left], right: vec![right], given: observed };
+        graph = graph.with_separation(&sides);
+        verdict =
+            json!({"isSeparated": graph.trail.is_empty(), "reasons": explain::separation_reason(network, &sides)});
+        let [left, right, given] = [&sides.left, &sides.right, &sides.given].map(|side| spelling::names(network, side));
+        script.push(format!("query {left} _|_ {right}{}", after_bar(&given)));
+    }
+    let variable =
+        |id: VariableId| json!({"name": network.name(id), "states": Value::from_iter(network.states(id).names())});
+    json!({
+        "graph": render::figure::controls(&graph, style),
+        "variables": Value::from_iter(network.ids().map(variable)),
+        "hasTables": has_tables,
+        "evidence": Value::from_iter(findings.iter().map(|finding| finding.to_json(network, &trouble.conflict))),
+        "picked": Value::from_iter(picked.iter().map(|&id| network.name(id))),
+        "verdict": verdict,
+        "notice": trouble.notice,
+        "script": if script.is_empty() { "draw".into() } else { script.join("\n") },
+    })
+}
+
+/// One of the page's observations that fits the network.
+struct Finding<'a> {
+    variable: VariableId,
+    value: Option<&'a str>,
+    /// Without tables, it matters only that the variable is observed.
+    observation: Option<Observation>,
+}
+
+impl<'a> Finding<'a> {
+    fn new(network: &Network, name: &str, value: &'a Option<String>, has_tables: bool) -> Option<Finding<'a>> {
+        let (variable, value) = (network.find(name)?, value.as_deref().filter(|_| has_tables));
+        let observation = match has_tables {
+            false => None,
+            true if network.variable(variable).is_real() => {
+                Some(Observation::Reading(variable, request::number(value?)?))
+            }
+            true => Some(Observation::State(variable, network.states(variable).named(value?)?)),
+        };
+        Some(Finding { variable, value, observation })
+    }
+
+    fn to_json(&self, network: &Network, conflict: &[VariableId]) -> Value {
+        json!({"name": network.name(self.variable), "value": self.value, "conflicts": conflict.contains(&self.variable)})
+    }
+}
+
+/// Why some bars are missing.
+#[derive(Default)]
+struct Trouble {
+    notice: String,
+    /// Variables whose observations cannot all happen.
+    conflict: Vec<VariableId>,
+}
+
+/// The distribution of each variable that has one.
+fn beliefs(
+    solver: &mut Solver,
+    network: &Arc<Network>,
+    hidden: &[VariableId],
+    given: &[Observation],
+    trouble: &mut Trouble,
+) -> Vec<(VariableId, Belief)> {
+    let mut ask = |variables: &[VariableId]| -> Outcome<Vec<(VariableId, Belief)>> {
+        Ok(variables.iter().copied().zip(solver.marginals(network, variables, given, &METHOD)?).collect())
+    };
+    let failure = match ask(hidden) {
+        Ok(beliefs) => return beliefs,
+        Err(failure) => failure,
+    };
+    let mut known = Vec::new();
+    trouble.notice = match failure {
+        Failure::MissingTables(missing) => {
+            known.extend(hidden.iter().flat_map(|&id| ask(&[id])).flatten());
+            let names = phrase::and_list(missing.iter().map(|&id| network.name(id)));
+            format!(
+                "Some bars are empty, because {names} {} no table yet.",
+                phrase::agree(missing.len(), "has", "have")
+            )
+        }
+        Failure::Impossible => {
+            let conflict = solver.conflict(network, given);
+            let conflict = conflict.iter().map(|&index| &given[index]).collect_vec();
+            trouble.conflict = conflict.iter().filter_map(|item| item.fixes()).collect();
+            let items = phrase::and_list(conflict.iter().map(|item| spelling::observation(network, item)));
+            match conflict.len() {
+                1 => format!("In this network {items} never happens. Take it back to see the bars again."),
+                _ => format!("In this network {items} never happen together. Take one back to see the bars again."),
+            }
+        }
+        Failure::Stopped => {
+            "The bars take too long to work out. Start bnl with a longer `--timeout` to wait for them.".into()
+        }
+        Failure::Refused { message, .. } => format!("There are no bars, because {message}."),
+    };
+    known
+}
+
+fn marginals_question(
+    network: &Network,
+    hidden: &[VariableId],
+    known: &[(VariableId, Belief)],
+    given: &[Observation],
+) -> Option<String> {
+    let some = known.iter().map(|(id, _)| *id).collect_vec();
+    let variables = if some.is_empty() || some == hidden { "*".into() } else { spelling::names(network, &some) };
+    let given = given.iter().map(|item| spelling::observation(network, item)).join(", ");
+    (!hidden.is_empty()).then(|| format!("query marginals({variables}{})", after_bar(&given)))
+}
+
+fn after_bar(given: &str) -> String {
+    if given.is_empty() { String::new() } else { format!(" | {given}") }
+}
