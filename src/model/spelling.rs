@@ -3,18 +3,23 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use pest::unicode::{XID_CONTINUE, XID_START};
 
 use super::{Formula, Network, Number, Observation, Operator, Query, Setting, State, Variable, VariableId, Wide};
 
 pub const RESERVED: [&str; 14] =
     ["and", "or", "not", "by", "within", "in", "is", "else", "rest", "for", "if", "true", "false", "_"];
 
+/// By the grammar's own Unicode tables, so that the two cannot disagree.
 pub fn is_name_start(character: char) -> bool {
-    character == '_' || character.is_alphabetic()
+    character == '_' || character.is_ascii_alphabetic() || (!character.is_ascii() && XID_START(character))
 }
 
 pub fn is_name_part(character: char) -> bool {
-    is_name_start(character) || character.is_ascii_digit()
+    match character.is_ascii() {
+        true => character == '_' || character.is_ascii_alphanumeric(),
+        false => XID_CONTINUE(character) || ('₀'..='₉').contains(&character),
+    }
 }
 
 fn is_plain_name(text: &str) -> bool {
@@ -23,7 +28,7 @@ fn is_plain_name(text: &str) -> bool {
 
 /// A name, in backticks if it needs them.
 pub fn name(text: &str) -> Cow<'_, str> {
-    if is_plain_name(text) { text.into() } else { format!("`{text}`").into() }
+    if is_plain_name(text) { text.into() } else { format!("`{}`", text.replace('`', "``")).into() }
 }
 
 /// A state, in quotes if it needs them.

@@ -1,9 +1,29 @@
-//! Text to syntax tree. The only user of pest.
+//! Text to syntax tree.
+//!
+//! The `scanner` cuts a script into pieces, pest parses each piece by `grammar/bnl.pest`, and `statement` and
+//! `expression` build the tree. The `reader` drives them, and goes on after a mistake, which `mistake` puts into words.
 
 pub mod ast;
+mod bare;
+mod expression;
+mod grammar;
+mod keyword;
+mod literal;
+mod mistake;
+mod reader;
+mod scanner;
+mod slips;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod token;
+
+pub use keyword::{KEYWORDS, Keyword};
+pub use token::{Token, TokenKind, tokens};
 
 use crate::diagnostic::Diagnostic;
-use crate::source::FileId;
+use crate::source::{FileId, Sources};
+use reader::Reader;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -13,6 +33,14 @@ pub enum Dialect {
 }
 
 /// Reads every statement. One that does not parse is reported, and stays in its place as a broken statement.
-pub fn parse(_file: FileId, _text: &str, _dialect: Dialect, _diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Statement> {
-    todo!()
+pub fn parse(file: FileId, text: &str, dialect: Dialect, diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Statement> {
+    Reader::new(file, text, dialect, diagnostics).script()
+}
+
+/// Whether the text stops inside a block or a bracket, or after an operator, so that another line could finish it.
+pub fn is_unfinished(text: &str) -> bool {
+    let mut diagnostics = Vec::new();
+    let mut reader = Reader::new(Sources::default().add("", ""), text, Dialect::Prompt, &mut diagnostics);
+    reader.script();
+    reader.ran_out()
 }

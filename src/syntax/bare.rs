@@ -1,0 +1,89 @@
+//! An expression with no keyword before it: a query at the prompt, and a mistake in a script.
+
+use itertools::Itertools;
+
+use super::Dialect;
+use super::ast::{Call, Comparator, Expression, ExpressionKind, Question, StatementKind};
+use super::grammar::Place;
+use super::keyword::Keyword;
+use crate::diagnostic::{Code, Diagnostic, Fallible};
+use crate::phrase::excerpt;
+
+pub fn query(place: Place, question: Question, dialect: Dialect) -> Fallible<StatementKind> {
+    if let ExpressionKind::Comparison(left, rest) = &question.expression.kind
+        && let [(Comparator::Is, right)] = &rest[..]
+    {
+        return Err(assignment(place, left, right).into());
+    }
+    match dialect {
+        Dialect::Prompt => Ok(StatementKind::Query(question)),
+        Dialect::Script => Err(without_keyword(place, &question.expression).into()),
+    }
+}
+
+fn without_keyword(place: Place, expression: &Expression) -> Diagnostic {
+    let written = excerpt(place.text);
+    let is_claim = |expression: &Expression| {
+        use ExpressionKind::{And, Comparison, Not, Or, Separation};
+        matches!(expression.kind, Comparison(..) | Separation(_) | Not(_) | And(_) | Or(_))
+    };
+    let word = expression.as_name().or(expression.as_call().map(|call| call.function.text.as_str()));
+    let help = match word.and_then(Keyword::resembling) {
+        Some(keyword) => format!("did you mean `{}`? It is written like {}", keyword.word, keyword.example),
+        None if expression.as_name().is_some() => format!("to declare a variable, write `var {written}`"),
+        None if is_claim(expression) => format!("write `assert {written}` to check it, or `query {written}` to see it"),
+        None => format!("write `query {written}`"),
+    };
+    Diagnostic::error(Code::Syntax, place.whole(), "in a script, an expression needs a keyword before it").help(help)
+}
+
+fn assignment(place: Place, left: &Expression, right: &Expression) -> Diagnostic {
+    let [target, value] = [left, right].map(|side| excerpt(place.snippet(side.span)));
+    let error = |message| Diagnostic::error(Code::Syntax, place.whole(), message);
+    let comparing = format!("to compare the two, write `query {target} == {value}`");
+    let table = left.as_call().filter(|call| call.function.text.eq_ignore_ascii_case("P"));
+    match table.and_then(|call| table_for(place, call, &value)) {
+        Some(table) if right.as_call().is_none() => {
+            error("a probability is set with `cpt`, not with `=`").help(format!("write `{table}`\n{comparing}"))
+        }
+        _ if left.as_name().is_none() => error("a single `=` is not a statement").help(comparing),
+        _ => error("a single `=` is not a statement").help(match right.kind {
+            ExpressionKind::Set(_) => format!("to declare a variable with these states, write `var {target} {value}`"),
+            ExpressionKind::Name(_) | ExpressionKind::String(_) | ExpressionKind::Boolean(_) => {
+                format!("evidence goes after the bar of a question, as in `query P(X | {target} = {value})`")
+            }
+            _ if right.as_literal().is_some() => {
+                format!("for a constant, write `param {target} = {value}`\nfor a table, `cpt {target} {{ {value} }}`")
+            }
+            _ => format!("to name this value, write `let {target} = {value}`\n{comparing}"),
+        }),
+    }
+}
+
+/// The `cpt` that gives `P(...)` a value, with `…` where the rest is to be filled in.
+fn table_for(place: Place, call: &Call, value: &str) -> Option<String> {
+    let [child] = &call.arguments[..] else { return None };
+    let (child, state) = setting(place, child)?;
+    let entries = match state {
+        "yes" | "true" => value.trim_start_matches('[').trim_end_matches(']').to_owned(),
+        "no" | "false" => format!("no = {value}, yes = rest"),
+        _ => format!("{state} = {value}, …"),
+    };
+    let (parents, keys): (Vec<_>, Vec<_>) =
+        call.given.iter().map(|item| setting(place, item)).collect::<Option<_>>()?;
+    Some(match parents.is_empty() {
+        true => format!("cpt {child} {{ {entries} }}"),
+        false => format!("cpt {child} | {} {{ {}: {entries}; … }}", parents.join(", "), keys.iter().join(", ")),
+    })
+}
+
+/// The variable and the state in `S`, `+S`, `-S` or `W = sunny`.
+fn setting<'a>(place: Place<'a>, item: &Expression) -> Option<(&'a str, &'a str)> {
+    let (variable, state) = match (&item.kind, item.as_equation()) {
+        (_, Some((variable, state))) => (variable, place.snippet(state.span)),
+        (ExpressionKind::Plus(variable), _) => (&**variable, "yes"),
+        (ExpressionKind::Minus(variable) | ExpressionKind::Not(variable), _) => (&**variable, "no"),
+        _ => (item, "yes"),
+    };
+    variable.as_name().map(|_| (place.snippet(variable.span), state))
+}

@@ -1,0 +1,264 @@
+//! Walks through a script piece by piece, into its blocks and past its mistakes.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::ast::{Block, Cpt, Keys, Meant, Name, Row, Statement, StatementKind};
+use super::grammar::{self, Cursor, Place, Rule};
+use super::keyword::{Keyword, first_word};
+use super::mistake::{self, Mistake};
+use super::scanner::{self, Piece, Shape};
+use super::{Dialect, bare, slips};
+use crate::diagnostic::{Code, Diagnostic, Fallible};
+use crate::limits::NESTING;
+use crate::source::{FileId, Span};
+
+pub struct Reader<'a> {
+    file: FileId,
+    text: &'a str,
+    dialect: Dialect,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    at: usize,
+    /// How many more levels may be nested.
+    room: usize,
+    ran_out: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(file: FileId, text: &'a str, dialect: Dialect, diagnostics: &'a mut Vec<Diagnostic>) -> Reader<'a> {
+        Reader { file, text, dialect, diagnostics, at: 0, room: NESTING, ran_out: false }
+    }
+
+    pub fn script(&mut self) -> Vec<Statement> {
+        let mut statements = self.statements();
+        while self.eat('}') {
+            let error = Diagnostic::error(Code::Syntax, self.span(self.at - 1..self.at), "`}` has no `{` to close");
+            self.diagnostics.push(error.help("remove it"));
+            statements.extend(self.statements());
+        }
+        statements
+    }
+
+    /// Whether the text ended in the middle of something.
+    pub fn ran_out(&self) -> bool {
+        self.ran_out
+    }
+
+    /// Up to a `}` or the end.
+    fn statements(&mut self) -> Vec<Statement> {
+        let mut statements = Vec::new();
+        while self.skip_to_piece() {
+            let start = self.at;
+            let kind = match Keyword::starting(self.rest()).or_else(|| self.misspelt_block_keyword()) {
+                Some(keyword) if keyword.has_block() => self.with_block(keyword),
+                keyword => self.without_block(keyword),
+            };
+            statements.push(Statement { span: self.span(start..self.at), kind });
+        }
+        statements
+    }
+
+    fn without_block(&mut self, keyword: Option<&'static Keyword>) -> StatementKind {
+        let is_declaration = keyword.is_some_and(|keyword| matches!(keyword.meant, Meant::Var | Meant::Param));
+        let piece = self.piece(if is_declaration { Shape::Declaration } else { Shape::Statement });
+        let (place, dialect) = (self.place(&piece), self.dialect);
+        let parsed = match keyword {
+            Some(keyword) => self.parse(&piece, keyword.rule, |cursor| cursor.statement(keyword)),
+            None if piece.has_arrow => self.parse(&piece, Rule::edges, Cursor::chain).map(StatementKind::Edges),
+            None => self.parse(&piece, Rule::question, |cursor| bare::query(place, cursor.question()?, dialect)),
+        };
+        self.report(parsed).unwrap_or_else(|| StatementKind::Broken(mistake::salvage(place, piece.has_arrow)))
+    }
+
+    /// So that `porblem "One" {` still opens a block, whose `}` is then no second mistake.
+    fn misspelt_block_keyword(&self) -> Option<&'static Keyword> {
+        let (word, after) = first_word(self.rest());
+        let is_header = after.trim_start_matches(' ').starts_with(['"', '{']);
+        is_header.then(|| Keyword::resembling(word)).flatten().filter(|keyword| keyword.has_block())
+    }
+
+    fn with_block(&mut self, keyword: &'static Keyword) -> StatementKind {
+        let header = self.piece(Shape::Header);
+        let place = self.place(&header);
+        let names = self.parse(&header, keyword.rule, |cursor| match keyword.rule {
+            Rule::problem => Ok((vec![cursor.name()?], Vec::new())),
+            _ => Ok((cursor.names()?, if cursor.eat(Rule::bar) { cursor.names()? } else { Vec::new() })),
+        });
+        let names = self.report(names);
+        let broken = || StatementKind::Broken(mistake::salvage(place, false));
+        let open = scanner::skip_blank(self.text, self.at);
+        if !self.text[open..].starts_with('{') {
+            self.ran_out |= open == self.text.len() && names.is_some();
+            if names.is_some() {
+                self.diagnostics.push(mistake::missing_block(place, keyword));
+            }
+            self.skip_rows_without_table();
+            return broken();
+        }
+        self.skip_blank();
+        let kind = match (keyword.rule, names) {
+            (Rule::solution, _) => self.block().map(StatementKind::Solution),
+            (Rule::problem, names) => {
+                let untitled = || Name { text: place.text.to_owned(), span: place.whole() };
+                let title = names.and_then(|(mut titles, _)| titles.pop()).unwrap_or_else(untitled);
+                self.block().map(|block| StatementKind::Problem(title, block))
+            }
+            (rule, names) => self.rows().zip(names).map(|(rows, (variables, parents))| {
+                let body = self.span(open..self.at);
+                let table = Arc::new(Cpt { header: place.whole(), body, variables, parents, rows });
+                if rule == Rule::joint { StatementKind::Joint(table) } else { StatementKind::Cpt(table) }
+            }),
+        };
+        self.expect_end_after_block();
+        kind.unwrap_or_else(broken)
+    }
+
+    /// A `{` is next. Nesting past the limit ends the reading, since no later `}` could be matched with its block.
+    fn block(&mut self) -> Option<Block> {
+        let open = self.at;
+        if self.room == 0 {
+            self.diagnostics.push(grammar::too_deep(self.span(open..open + 1)));
+            (self.at, self.ran_out) = (self.text.len(), true);
+            return None;
+        }
+        self.eat('{');
+        self.room -= 1;
+        let statements = self.statements();
+        self.room += 1;
+        if !self.eat('}') && !std::mem::replace(&mut self.ran_out, true) {
+            self.diagnostics.push(mistake::unclosed_block(self.span(open..open + 1), "block"));
+        }
+        Some(Block { span: self.span(open..self.at), statements })
+    }
+
+    /// A `{` is next. There are no rows if any of them is wrong, but each wrong one is reported.
+    fn rows(&mut self) -> Option<Vec<Row>> {
+        let open = self.span(self.at..self.at + 1);
+        self.eat('{');
+        let (mut rows, mut is_sound, mut end) = (Vec::new(), true, self.at);
+        while self.skip_to_piece() {
+            let piece = self.piece(Shape::Declaration);
+            match self.parse(&piece, Rule::row, Cursor::row) {
+                Ok(row) => rows.push(row),
+                Err(_) if self.starts_statement(&piece) => {
+                    self.at = piece.range.start;
+                    break;
+                }
+                Err(error) => {
+                    self.diagnostics.push(*error);
+                    is_sound = false;
+                }
+            }
+            end = self.at;
+        }
+        if self.eat('}') {
+            return is_sound.then_some(rows);
+        }
+        self.ran_out |= self.rest().is_empty();
+        // The comments after the last row will be met again.
+        self.diagnostics.pop_if(|last| last.primary.span > Span::new(self.file, end..end + 1));
+        self.at = end;
+        if is_sound {
+            self.diagnostics.push(mistake::unclosed_block(open, "table"));
+        }
+        None
+    }
+
+    fn starts_statement(&self, piece: &Piece) -> bool {
+        let text = self.place(piece).text;
+        scanner::starts_with_keyword(text) || (scanner::starts_with_edge(text) && !text.contains(char::is_numeric))
+    }
+
+    /// After a header without its `{`, the rows and the `}` are part of the same mistake.
+    fn skip_rows_without_table(&mut self) {
+        let start = self.at;
+        loop {
+            let next = scanner::skip_blank(self.text, self.at + usize::from(self.rest().starts_with(';')));
+            let piece = scanner::piece(self.text, next, Shape::Declaration, self.room);
+            match self.parse(&piece, Rule::row, Cursor::row) {
+                Ok(row) if !matches!(row.keys, Keys::None) => self.at = piece.range.end,
+                _ => {
+                    let is_on_last_line = !self.text[self.at..next].contains('\n');
+                    if self.text[next..].starts_with('}')
+                        && (self.at > start || (is_on_last_line && self.room == NESTING))
+                    {
+                        self.at = next + 1;
+                    }
+                    return;
+                }
+            }
+        }
+    }
+
+    fn expect_end_after_block(&mut self) {
+        let after = self.rest().trim_start_matches(scanner::is_space);
+        let is_closed = self.text[..self.at].ends_with('}');
+        if is_closed && !after.is_empty() && !after.starts_with(['\n', '\r', ';', '}', '#', '/']) {
+            let start = self.text.len() - after.len();
+            let found = self.span(start..self.text.ceil_char_boundary(start + first_word(after).0.len().max(1)));
+            let error = Diagnostic::error(Code::Syntax, found, "expected the end of the statement after `}`");
+            self.diagnostics.push(error.help("start the next statement on a new line, or put `;` after the `}`"));
+            if !scanner::starts_with_keyword(after) && !scanner::starts_with_edge(after) {
+                self.at = scanner::piece(self.text, start, Shape::Statement, self.room).range.end;
+            }
+        }
+    }
+
+    fn parse<T>(&self, piece: &Piece, rule: Rule, build: impl FnOnce(&mut Cursor<'a>) -> Fallible<T>) -> Fallible<T> {
+        if let Some(at) = piece.too_deep {
+            return Err(grammar::too_deep(self.span(at..at + 1)).into());
+        }
+        let place = self.place(piece);
+        match grammar::pairs(rule, place.text) {
+            Ok(pairs) => build(&mut Cursor::new(place, pairs, self.room)),
+            Err(stuck) => Err(Mistake::new(place, piece, rule, stuck).diagnose().into()),
+        }
+    }
+
+    fn report<T>(&mut self, result: Fallible<T>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.push(*error)).ok()
+    }
+
+    fn piece(&mut self, shape: Shape) -> Piece {
+        let piece = scanner::piece(self.text, self.at, shape, self.room);
+        self.at = piece.range.end;
+        self.ran_out |= piece.ran_out;
+        piece
+    }
+
+    /// Moves to the next statement or row, and tells whether there is one before a `}` or the end.
+    fn skip_to_piece(&mut self) -> bool {
+        self.skip_blank();
+        while self.eat(';') {
+            self.skip_blank();
+        }
+        !self.rest().is_empty() && !self.rest().starts_with('}')
+    }
+
+    fn skip_blank(&mut self) {
+        while let Some(length) = scanner::blank_length(self.rest()) {
+            if self.rest().starts_with('/') {
+                self.diagnostics.push(slips::foreign_comment(self.span(self.at..self.at + 2), &self.rest()[..2]));
+            }
+            self.at += length;
+        }
+    }
+
+    fn eat(&mut self, symbol: char) -> bool {
+        let is_next = self.rest().starts_with(symbol);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn place(&self, piece: &Piece) -> Place<'a> {
+        Place { file: self.file, offset: piece.range.start, text: &self.text[piece.range.clone()] }
+    }
+
+    fn span(&self, range: Range<usize>) -> Span {
+        Span::new(self.file, range)
+    }
+}

@@ -1,0 +1,204 @@
+//! Builds statements and rows from what the grammar found in them.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::ast::{
+    Comparator, Domain, Edge, Expression, ExpressionKind, Keys, Name, Param, PlotFormulas, Question, Row, RowBody,
+    StateItem, StatementKind, Var,
+};
+use super::grammar::{Cursor, Rule};
+use super::keyword::Keyword;
+use super::slips;
+use crate::diagnostic::{Code, Diagnostic, Fallible};
+use crate::phrase::excerpt;
+use crate::source::Span;
+
+impl Cursor<'_> {
+    /// A statement that has no block.
+    pub fn statement(&mut self, keyword: &Keyword) -> Fallible<StatementKind> {
+        Ok(match keyword.rule {
+            Rule::var => StatementKind::Var(self.var()?),
+            Rule::param => StatementKind::Param(Arc::new(self.param()?)),
+            Rule::import => StatementKind::Use(self.name()?),
+            Rule::remove if self.has_ahead(Rule::rightwards) || self.has_ahead(Rule::leftwards) => {
+                StatementKind::RemoveEdges(self.chain()?)
+            }
+            Rule::remove => StatementKind::RemoveVariables(self.names()?),
+            Rule::reorder => StatementKind::Reorder(self.names()?),
+            Rule::assert => StatementKind::Assert(self.question()?),
+            Rule::binding if keyword.word == "ask" => StatementKind::Ask(self.naming()?, self.question()?),
+            Rule::binding => StatementKind::Let(self.naming()?, self.question()?),
+            Rule::answer => {
+                let name = self.naming()?;
+                StatementKind::Answer(name, (self.rule != Rule::blank).then(|| self.single()).transpose()?)
+            }
+            Rule::text => StatementKind::Text(self.name()?.text),
+            Rule::explain if self.eat(Rule::reordering) => StatementKind::ExplainReorder(self.names()?),
+            Rule::explain => StatementKind::Explain(self.question()?),
+            Rule::draw => StatementKind::Draw((self.rule != Rule::EOI).then(|| self.question()).transpose()?),
+            Rule::plot if self.has_ahead(Rule::for_word) => StatementKind::PlotFormulas(self.formulas()?.into()),
+            Rule::plot => StatementKind::Plot(self.question()?),
+            _ => StatementKind::Query(self.question()?),
+        })
+    }
+
+    pub fn question(&mut self) -> Fallible<Question> {
+        let mut question = Question { expression: self.single()?, within: None, method: None };
+        loop {
+            if self.eat(Rule::within_word) {
+                question.within = Some(self.expression()?.into());
+            } else if self.eat(Rule::by_word) {
+                let method = self.name()?;
+                question.method = Some(self.call(method)?.into());
+            } else {
+                return Ok(question);
+            }
+        }
+    }
+
+    pub fn row(&mut self) -> Fallible<Row> {
+        let is_else = self.eat(Rule::else_word);
+        let first = if self.rule == Rule::is_word { Vec::new() } else { self.expressions()? };
+        let (keys, entries) = match self.eat(Rule::colon) {
+            true => (if is_else { Keys::Else } else { Keys::Listed(first) }, None),
+            false => (Keys::None, Some(first)),
+        };
+        let body = if self.eat(Rule::is_word) {
+            RowBody::Is(self.expression()?)
+        } else {
+            let entries = entries.map_or_else(|| self.expressions(), Ok)?;
+            slips::refuse_decimal_commas(self.place, &entries)?;
+            RowBody::Entries(entries)
+        };
+        Ok(Row { span: self.place.whole(), keys, body })
+    }
+
+    /// `A, B -> C <- D`, as one edge for each arrow.
+    pub fn chain(&mut self) -> Fallible<Vec<Edge>> {
+        let mut edges = Vec::with_capacity(1);
+        let (mut left, mut left_span) = self.side_of_arrow()?;
+        let start = left_span;
+        while matches!(self.rule, Rule::rightwards | Rule::leftwards) {
+            let is_rightwards = self.rule == Rule::rightwards;
+            self.take();
+            let is_braced = self.rule == Rule::fan;
+            let (right, right_span) = self.side_of_arrow()?;
+            let goes_on = self.rule != Rule::EOI;
+            if goes_on && !is_braced && right.len() > 1 {
+                return Err(self.ambiguous_fan(start, &right, right_span).into());
+            }
+            let behind = std::mem::replace(&mut left, if goes_on { right.clone() } else { Vec::new() });
+            let (parents, children) = if is_rightwards { (behind, right) } else { (right, behind) };
+            edges.push(Edge { parents, children, span: left_span.to(right_span) });
+            left_span = right_span;
+        }
+        Ok(edges)
+    }
+
+    pub fn graph(&mut self) -> Fallible<Vec<Edge>> {
+        let mut edges = Vec::new();
+        while self.rule == Rule::links {
+            edges.extend(self.enter()?.chain()?);
+        }
+        Ok(edges)
+    }
+
+    fn side_of_arrow(&mut self) -> Fallible<(Vec<Name>, Span)> {
+        let start = self.span();
+        let names = if self.rule == Rule::fan { self.enter()?.names()? } else { self.names()? };
+        let span = names.last().map_or(start, |last| start.to(last.span));
+        Ok((names, span))
+    }
+
+    /// An arrow is next, after a list that itself came after an arrow.
+    fn ambiguous_fan(&mut self, start: Span, names: &[Name], list: Span) -> Diagnostic {
+        let place = self.place;
+        let arrow = self.take();
+        let end = self.side_of_arrow().map_or(arrow, |(_, span)| span);
+        let before = &place.text[place.range(start).start..place.range(list).start];
+        let after = &place.text[place.range(list).end..place.range(end).end];
+        let mut written = names.iter().map(|name| place.snippet(name.span));
+        let (all, last) = (place.snippet(list), written.next_back().unwrap_or_default());
+        let apart = excerpt(&format!("{before}{}; {last}{after}", written.join(", ")));
+        let through = excerpt(&format!("{before}{{{all}}}{after}"));
+        Diagnostic::error(Code::Ambiguous, list, "a comma in the middle of a chain can be read two ways")
+            .label("two statements, or one list?")
+            .help(format!("for separate edges, write `{apart}`\nfor a chain through the whole list, write `{through}`"))
+    }
+
+    fn var(&mut self) -> Fallible<Var> {
+        let names = self.names()?;
+        let domain = match self.rule {
+            Rule::states => Domain::States(self.enter()?.states()?),
+            Rule::colon => {
+                self.eat(Rule::colon);
+                self.eat(Rule::real);
+                Domain::Real
+            }
+            _ => Domain::YesNo,
+        };
+        let label = (self.rule == Rule::string).then(|| self.name()).transpose()?;
+        Ok(Var { names, domain, label: label.map(|label| label.text) })
+    }
+
+    fn states(&mut self) -> Fallible<Vec<StateItem>> {
+        let mut items = Vec::new();
+        while self.rule != Rule::close_brace {
+            if !matches!(self.rule, Rule::number | Rule::negative | Rule::positive) {
+                items.push(StateItem::One(self.name()?));
+                continue;
+            }
+            let first = self.term()?;
+            items.push(if self.eat(Rule::dots) {
+                StateItem::Range(first, self.term()?)
+            } else {
+                let text = self.place.snippet(first.span).trim_start_matches('+').replace('−', "-");
+                StateItem::One(Name { text, span: first.span })
+            });
+        }
+        Ok(items)
+    }
+
+    /// The grammar reads `0.2 in [0, 1]` as one comparison.
+    fn param(&mut self) -> Fallible<Param> {
+        let (name, written) = (self.naming()?, self.expression()?);
+        let (value, range) = match written.kind {
+            ExpressionKind::Comparison(value, mut rest) if matches!(rest[..], [(Comparator::In, _)]) => {
+                (*value, Some(range(rest.remove(0).1)?))
+            }
+            _ => (written, None),
+        };
+        Ok(Param { span: self.place.whole(), name, value, range })
+    }
+
+    fn formulas(&mut self) -> Fallible<PlotFormulas> {
+        let formulas = self.sequence()?;
+        self.eat(Rule::for_word);
+        Ok(PlotFormulas { formulas, name: self.naming()?, range: range(self.term()?)? })
+    }
+
+    /// A name, and the `=` or `in` after it.
+    fn naming(&mut self) -> Fallible<Name> {
+        let name = self.name()?;
+        self.take();
+        Ok(name)
+    }
+
+    /// A sequence where a statement has room for one expression.
+    fn single(&mut self) -> Fallible<Expression> {
+        match <[_; 1]>::try_from(self.sequence()?) {
+            Ok([only]) => Ok(only),
+            Err(parts) => Err(slips::stray_comma(self.place, &parts).into()),
+        }
+    }
+}
+
+fn range(written: Expression) -> Fallible<[Expression; 2]> {
+    let ends = if let ExpressionKind::List(ends) = written.kind { ends } else { Vec::new() };
+    ends.try_into().map_err(|_| {
+        let error = Diagnostic::error(Code::Syntax, written.span, "a range is two numbers in square brackets");
+        error.help("write the lowest and the highest value, as in `[0, 1]`").into()
+    })
+}

@@ -1,0 +1,241 @@
+use itertools::Itertools;
+use proptest::prelude::*;
+
+use super::ast::{Comparator, Edge, Expression, ExpressionKind, Keys, Meant, Name, RowBody, Statement, StatementKind};
+use super::*;
+use crate::diagnostic::Code;
+use crate::limits::NESTING;
+use crate::model::{Number, spelling};
+
+fn read(text: &str, dialect: Dialect) -> (Vec<Statement>, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    (parse(Sources::default().add("test", text), text, dialect, &mut diagnostics), diagnostics)
+}
+
+fn sound(text: &str) -> Vec<Statement> {
+    let (statements, diagnostics) = read(text, Dialect::Prompt);
+    assert_eq!(diagnostics, [], "in {text}");
+    statements
+}
+
+fn expression(text: &str) -> Expression {
+    match sound(&format!("query {text}")).remove(0).kind {
+        StatementKind::Query(question) => question.expression,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// The tree with every operator in brackets.
+fn tree(expression: &Expression) -> String {
+    let all = |parts: &[Expression], between| parts.iter().map(tree).join(between);
+    match &expression.kind {
+        ExpressionKind::Number(literal) => spelling::number(&literal.value),
+        ExpressionKind::Name(name) => name.clone(),
+        ExpressionKind::Plus(inner) => format!("(+{})", tree(inner)),
+        ExpressionKind::Minus(inner) => format!("(-{})", tree(inner)),
+        ExpressionKind::Not(inner) => format!("(not {})", tree(inner)),
+        ExpressionKind::And(parts) => format!("({})", all(parts, " and ")),
+        ExpressionKind::Or(parts) => format!("({})", all(parts, " or ")),
+        ExpressionKind::Arithmetic(first, rest) => {
+            let rest = rest.iter().map(|(operator, part)| format!(" {} {}", operator.symbol(), tree(part)));
+            format!("({}{})", tree(first), rest.format(""))
+        }
+        ExpressionKind::Comparison(first, rest) => {
+            let rest = rest.iter().map(|(comparator, part)| match comparator {
+                Comparator::Relation(relation) => format!(" {relation:?} {}", tree(part)),
+                other => format!(" {other:?} {}", tree(part)),
+            });
+            format!("({}{})", tree(first), rest.format(""))
+        }
+        ExpressionKind::Separation(sides) => {
+            format!("({} _|_ {} | {})", all(&sides.left, " "), all(&sides.right, " "), all(&sides.given, " "))
+        }
+        ExpressionKind::Call(call) => {
+            format!("{}[{} | {}]", call.function.text, all(&call.arguments, " "), all(&call.given, " "))
+        }
+        ExpressionKind::Labelled(label, value) => format!("({}: {})", tree(label), tree(value)),
+        ExpressionKind::Tuple(parts) => format!("tuple[{}]", all(parts, " ")),
+        ExpressionKind::List(parts) => format!("list[{}]", all(parts, " ")),
+        ExpressionKind::Set(parts) => format!("set[{}]", all(parts, " ")),
+        ExpressionKind::Graph(links) => format!("graph[{}]", edges(links)),
+        other => format!("{other:?}"),
+    }
+}
+
+fn edges(edges: &[Edge]) -> String {
+    edges.iter().map(|edge| format!("{}>{}", names(&edge.parents), names(&edge.children))).join(" ")
+}
+
+fn names(names: &[Name]) -> String {
+    names.iter().map(|name| &name.text).join(",")
+}
+
+#[test]
+fn operators_bind_as_the_reference_says() {
+    for (text, expected) in [
+        ("a or b and not c or d", "(a or (b and (not c)) or d)"),
+        ("not a = b and c", "((not (a Is b)) and c)"),
+        ("1 - 2 * 3 / 4 + 5", "(1 - (2 * 3 / 4) + 5)"),
+        ("-2^2", "(-(2 ^ 2))"),
+        ("2^-3^4 * 5", "((2 ^ (-(3 ^ 4))) * 5)"),
+        ("30 ≤ T < -1", "(30 LessOrEqual T Less (-1))"),
+        ("¬a ∧ ~b ∨ !c & d", "(((not a) and (not b)) or ((not c) and d))"),
+        ("P (+S, -R | W in {a, \"b c\"})", "P[(+S) (-R) | (W In set[a String(\"b c\")])]"),
+        ("marginals(* | `a b` != true)", "marginals[Everything | (QuotedName(\"a b\") NotEqual Boolean(true))]"),
+        ("sum(S, R: P(S) * 2) ≈ −.5", "(sum[S (R: (P[S | ] * 2)) | ] Approximately (-0.5))"),
+        ("mixture(12.5%: x, rest: y)", "mixture[(0.125: x) (Rest: y) | ]"),
+        ("(+J, (M)) == [[], _]", "(tuple[(+J) M] Equal list[list[] Wildcard])"),
+        ("S_|_R", "(S _|_ R | )"),
+        ("not X, W ⊥ Y | Z, {V}", "(not (X W _|_ Y | Z set[V]))"),
+        ("A _|_ B and C _|_ D | E", "((A _|_ B | ) and (C _|_ D | E))"),
+        ("!(A, B _|_ f(C) - D | E) or F", "((not (A B _|_ (f[C | ] - D) | E)) or F)"),
+        ("{ A <- S -> J; R -> J\n B, C -> D }", "graph[S>A S>J R>J B,C>D]"),
+        ("{{}} + {{A, B},}", "(set[set[]] + set[set[A B]])"),
+        ("notable or order and inner", "(notable or (order and inner))"),
+    ] {
+        assert_eq!(tree(&expression(text)), expected);
+    }
+}
+
+#[test]
+fn a_literal_knows_its_last_digit() {
+    for (text, value, last_place) in
+        [("0.290", "0.29", -3), ("29%", "0.29", -2), ("1", "1", 0), ("6.3e-4", ".00063", -5), ("2E+3", "2000", 3)]
+    {
+        let literal = expression(text).as_literal().unwrap();
+        assert_eq!((literal.value, literal.last_place), (Number::from_decimal(value).unwrap(), last_place));
+    }
+}
+
+#[test]
+fn statements_end_where_the_reference_says() {
+    let statements = [
+        "var W { a,\r\n b } \"#;\"",
+        "text -> mean",
+        "S,\n  R -> # comment\n\n  J",
+        "cpt A | B\n{\n yes: 0.1,\n 0.9; else: is a\n}",
+        "assert P(A |\n B) ==\n 1 by gibbs(seed = 1) within\n 0.1",
+        "text \"\"\"one\n} \"two\" # \"\"\"",
+        "problem \"p\" { solution { draw }; answer x = ? }",
+        "{A, B} -> C",
+        "plot 2^n, n for n in [1, 20]",
+        "explain reorder A, B",
+        "query text\u{a0}or\n  draw and var",
+    ];
+    for between in ["\n", " ;", "  # note\r\n\r\n"] {
+        let text = format!("\u{FEFF}{}", statements.join(between));
+        assert_eq!(sound(&text).iter().map(|statement| &text[statement.span.range()]).collect_vec(), statements);
+    }
+}
+
+#[test]
+fn chains_give_an_edge_for_each_arrow() {
+    let StatementKind::Edges(found) = &sound("A, B → {C, D} <- E -> F, G")[0].kind else { panic!() };
+    assert_eq!(edges(found), "A,B>C,D E>C,D E>F,G");
+}
+
+#[test]
+fn a_row_has_keys_exactly_when_it_has_a_colon() {
+    let text = "cpt A { _, +S: a = 1, rest; mixture(1: x); else: is a or b }";
+    let StatementKind::Cpt(table) = &sound(text)[0].kind else { panic!() };
+    let rows = table.rows.iter().map(|row| (&row.keys, &row.body)).collect_vec();
+    assert!(matches!(
+        rows[..],
+        [(Keys::Listed(keys), RowBody::Entries(two)), (Keys::None, RowBody::Entries(one)), (Keys::Else, RowBody::Is(_))]
+            if (keys.len(), two.len(), one.len()) == (2, 2, 1)
+    ));
+}
+
+#[test]
+fn printed_names_and_strings_read_back() {
+    for name in ["हिन्दी", "Größe", "雨", "X₁", "_a", "a b", "a`b", "rest", "1x", "Ⓐ", "e\u{301}", "a_|_b", "a\\\"#"]
+    {
+        assert_eq!(expression(&spelling::name(name)).as_name(), Some(name));
+        assert_eq!(tree(&expression(&spelling::string(name))), format!("String({name:?})"));
+    }
+    assert_eq!(spelling::name("हिन्दी"), "हिन्दी");
+}
+
+#[test]
+fn nesting_is_limited_and_flat_chains_are_not() {
+    for (open, close) in [("(", ")"), ("f(", ")"), ("{", "}"), ("-", ""), ("not ", ""), ("2^", "")] {
+        let nested = |depth| format!("query {}1{}", open.repeat(depth), close.repeat(depth));
+        sound(&nested(NESTING));
+        for depth in [NESTING + 1, 10_000] {
+            assert_eq!(read(&nested(depth), Dialect::Script).1.iter().map(|d| d.code).collect_vec(), [Code::TooLarge]);
+        }
+    }
+    let blocks = |depth| "problem \"p\" {\n".repeat(depth) + &"}".repeat(depth);
+    sound(&blocks(NESTING));
+    assert_eq!(read(&blocks(10_000), Dialect::Script).1.iter().map(|d| d.code).collect_vec(), [Code::TooLarge]);
+    let ExpressionKind::Or(parts) = expression(&["a + 1"; 10_000].join(" or ")).kind else { panic!() };
+    assert_eq!(parts.len(), 10_000);
+}
+
+#[test]
+fn a_broken_statement_keeps_its_names() {
+    for (text, meant, expected) in [
+        ("var A, B {", Meant::Var, "A,B"),
+        ("vra A, B", Meant::Var, "A,B"),
+        ("A => B", Meant::Edges, "A,B"),
+        ("A -> B, C -> D", Meant::Edges, "A,B,C,D"),
+        ("cpt A | B { 1 2 }", Meant::Table, "A"),
+        ("cpt P(A | B) { 1 }", Meant::Table, "A"),
+        ("let x = (", Meant::Let, "x"),
+        ("answer x = 1 1", Meant::Answer, "x"),
+    ] {
+        let StatementKind::Broken(broken) = read(text, Dialect::Script).0.remove(0).kind else { panic!("{text}") };
+        assert_eq!((broken.meant, names(&broken.names).as_str()), (meant, expected), "{text}");
+    }
+}
+
+#[test]
+fn unfinished_input_is_told_from_wrong_input() {
+    for text in ["cpt A {", "cpt A | B\n", "P(A |", "A ->", "1 + # why", "problem \"p\" {\nvar A\n", "text \"\"\"a"] {
+        assert!(is_unfinished(text), "{text}");
+    }
+    for text in ["", "cpt A { 0.5 }", "P(A))", "text \"a", "var A # {", "}", "cpt", "P(A\nvar B"] {
+        assert!(!is_unfinished(text), "{text}");
+    }
+}
+
+/// Each paragraph of `mistakes.txt` is a script. None may swallow the statement after it, or cause a second error.
+#[test]
+fn mistakes() {
+    let mut report = String::new();
+    for case in include_str!("mistakes.txt").trim().split("\n\n") {
+        let text = format!("{case}\nvar Next\n");
+        let (statements, diagnostics) = read(&text, Dialect::Script);
+        let is_last_read =
+            statements.last().is_some_and(|last| text[last.span.range()].trim_end().ends_with("var Next"));
+        assert!(!diagnostics.is_empty() && is_last_read, "{case}");
+        report += &format!("{case}\n");
+        for Diagnostic { code, message, primary, help, .. } in diagnostics {
+            let help = help.unwrap_or_default().replace('\n', "\n      ");
+            report += &format!("    {} at «{}»: {message}\n      {help}\n", code.name(), &text[primary.span.range()]);
+        }
+        report += "\n";
+    }
+    insta::assert_snapshot!(report);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_text_is_read_with_spans_inside_it(parts in prop::collection::vec(prop::sample::select(fragments()), 0..12)) {
+        let text = parts.concat();
+        let (statements, diagnostics) = read(&text, Dialect::Script);
+        let spans = statements.iter().map(|statement| statement.span).chain(diagnostics.iter().map(|d| d.primary.span));
+        prop_assert!(spans.into_iter().all(|span| text.get(span.range()).is_some()));
+        let is_broken = statements.iter().any(|statement| matches!(statement.kind, StatementKind::Broken(_)));
+        prop_assert!(!is_broken || !diagnostics.is_empty());
+    }
+}
+
+fn fragments() -> Vec<&'static str> {
+    "var A§cpt A§cpt A {§query §problem \"p\" {§param q =§plot §use §A§P§é§0§5%§(§)§[§]§{§}§,§;§:§|§_|_§->§<-§→§=§=>§-§*§^§.§..§\
+     \"§\"\"\"§`§“§'§\\§#§//§/*§ § §\n§\r§\u{a0}§ in § not § is §else§ by § for §?§\u{1b}"
+        .split('§')
+        .collect()
+}
