@@ -9,6 +9,7 @@ pub mod explore;
 pub mod figure;
 pub mod formats;
 pub mod graph;
+pub mod homework;
 pub mod infer;
 pub mod limits;
 pub mod model;

@@ -53,3 +53,6 @@ pub const PLOT_BARS: usize = 10_000;
 
 /// Steps spent on untangling a graph's edges. A graph that needs more is drawn in plain layers.
 pub const LAYOUT_STEPS: usize = 200_000_000;
+
+/// Bytes in a student's submission.
+pub const SUBMISSION_BYTES: usize = 8 << 20;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use crate::check::Script;
-use crate::check::{self, Program, Scope, Surroundings};
+use crate::check::{self, Param, Program, Scope, Surroundings};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{self, Slots};
+use crate::formats::bn::{Typed, TypedTable};
 use crate::formats::{self, Format};
 use crate::infer::Solver;
 use crate::model::{Network, Number, spelling};
@@ -58,6 +59,11 @@ impl Session {
     /// Gives a param another value wherever later scripts declare it outside a problem.
     pub fn set_param(&mut self, name: &str, value: Number) {
         self.overrides.insert(name.into(), value);
+    }
+
+    /// The value that [`Session::set_param`] gave.
+    pub fn setting(&self, name: &str) -> Option<&Number> {
+        self.overrides.get(name)
     }
 
     /// Reads and parses the inputs, as one script.
@@ -153,6 +159,30 @@ impl Session {
 
     pub fn network(&self) -> &Arc<Network> {
         self.scope.network()
+    }
+
+    /// The params and tables in the script's own words, for writing the network out again.
+    pub fn typed(&self) -> Typed<'_> {
+        let param = |param: &'_ Param| {
+            let range =
+                param.range.as_ref().map(|ends| format!(" in [{}]", ends.each_ref().map(spelling::number).join(", ")));
+            let name = &param.syntax.name.text;
+            let value = self
+                .setting(name)
+                .map_or_else(|| self.sources.snippet(param.syntax.value.span).into(), spelling::number);
+            format!("param {} = {value}{}", spelling::name(name), range.unwrap_or_default())
+        };
+        let table = |id| {
+            let statement = self.scope.written_table(id)?;
+            let (ast::StatementKind::Cpt(table) | ast::StatementKind::Joint(table)) = &statement.kind else {
+                return None;
+            };
+            Some((id, TypedTable { text: self.sources.snippet(statement.span), variables: table.variables.len() }))
+        };
+        Typed {
+            params: self.scope.params().map(|each| (each.syntax.name.text.as_str(), param(each))).collect(),
+            tables: self.network().ids().filter_map(table).collect(),
+        }
     }
 
     pub fn solver(&mut self) -> &mut Solver {

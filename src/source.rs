@@ -47,6 +47,11 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// In the order in which they were added.
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     pub fn file(&self, file: FileId) -> &Arc<Source> {
         &self.files[file.0 as usize]
     }

@@ -52,10 +52,16 @@ impl Context {
 
     /// A session that has all that a file declares. Its diagnostics are printed, and its questions are not run.
     pub fn load(&self, file: &str) -> Result<Session> {
-        let (mut session, _, program) = self.check(vec![files::input(file)?])?;
-        self.printer().diagnostics(session.sources(), &program.diagnostics)?;
+        let (mut session, _, program) = self.checked(file)?;
         session.restore(program.scope);
         Ok(session)
+    }
+
+    /// A file that has no errors, in a session that has declared nothing yet. Its diagnostics have been printed.
+    pub fn checked(&self, file: &str) -> Result<(Session, Script, Program)> {
+        let (session, script, mut program) = self.check(vec![files::input(file)?])?;
+        self.printer().diagnostics(session.sources(), &std::mem::take(&mut program.diagnostics))?;
+        Ok((session, script, program))
     }
 
     /// Checks the inputs as one script in a new session, and prints nothing.

@@ -9,10 +9,13 @@ mod draw;
 mod error;
 mod explore;
 mod files;
+mod grade;
 mod memory;
 mod options;
 mod printer;
+mod report;
 mod run;
+mod starter;
 mod test;
 mod watch;
 
@@ -65,6 +68,12 @@ enum Command {
     Draw(draw::Arguments),
     /// Explore a network in the browser
     Explore(explore::Arguments),
+    /// Write a script and its answers as one web page, or the problem sheet of a key
+    Report(report::Arguments),
+    /// Write the file that students fill in, from a key
+    Starter(starter::Arguments),
+    /// Mark students' files against a key
+    Grade(grade::Arguments),
     /// Print the script that completes these commands in a shell
     Completions(completions::Arguments),
 }
@@ -85,6 +94,9 @@ fn dispatch(command: Option<Command>, context: &Context) -> Result {
         Some(Command::Convert(arguments)) => convert::run(arguments, context),
         Some(Command::Draw(arguments)) => draw::run(arguments, context),
         Some(Command::Explore(arguments)) => explore::run(arguments, context),
+        Some(Command::Report(arguments)) => report::run(arguments, context),
+        Some(Command::Starter(arguments)) => starter::run(arguments, context),
+        Some(Command::Grade(arguments)) => grade::run(arguments, context),
         Some(Command::Completions(arguments)) => completions::run(arguments),
     }
 }

@@ -34,20 +34,37 @@ impl Printer {
         run(session, program, |sources, record| self.print(sources, &record))
     }
 
+    /// Runs a program for its records, and prints only what goes wrong.
+    pub fn collect(&mut self, session: &mut Session, program: &Program) -> Result<(Vec<Record>, Summary)> {
+        let mut records = Vec::new();
+        let summary = run(session, program, |sources, record| {
+            self.print_trouble(sources, &record)?;
+            records.push(record);
+            Ok(())
+        })?;
+        Ok((records, summary))
+    }
+
+    /// Prints a diagnostic or a failed assertion, and saves a figure. Other records pass in silence.
+    pub fn print_trouble(&mut self, sources: &Sources, record: &Record) -> Result {
+        if self.options.json && trouble(record).is_some() {
+            console::out(|out| json::record(out, sources, record))?;
+        }
+        self.follow_up(sources, record)
+    }
+
     pub fn print(&mut self, sources: &Sources, record: &Record) -> Result {
         if self.options.json {
             console::out(|out| json::record(out, sources, record))?;
         } else {
             console::out(|out| self.transcript.write(out, sources, record))?;
         }
-        match &record.kind {
-            RecordKind::Diagnostic(diagnostic) | RecordKind::Assert { failure: Some(diagnostic), .. } => {
-                self.explain(sources, diagnostic);
-                Ok(())
-            }
-            RecordKind::Figure { figure, .. } => self.save(sources.name(record.span.file), figure),
-            _ => Ok(()),
-        }
+        self.follow_up(sources, record)
+    }
+
+    /// Prints an error that ends the command.
+    pub fn fail(&mut self, sources: &Sources, error: Diagnostic) -> Error {
+        self.print(sources, &error.into()).err().unwrap_or(Error::Reported)
     }
 
     /// Prints them all, and fails if one is an error.
@@ -70,11 +87,19 @@ impl Printer {
         Ok(console::out(|out| out.write_all(lines.as_bytes()))?)
     }
 
-    /// Writes a diagnostic to standard error, unless the output is JSON and so has it already.
-    pub fn explain(&self, sources: &Sources, diagnostic: &Diagnostic) {
+    fn follow_up(&mut self, sources: &Sources, record: &Record) -> Result {
+        if let Some(diagnostic) = trouble(record).filter(|_| !self.options.json) {
+            self.explain(sources, diagnostic);
+        }
+        match &record.kind {
+            RecordKind::Figure { figure, .. } => self.save(sources.name(record.span.file), figure),
+            _ => Ok(()),
+        }
+    }
+
+    fn explain(&self, sources: &Sources, diagnostic: &Diagnostic) {
         let has_colour = self.options.has_colour(&io::stderr());
         match self.options.message_format {
-            _ if self.options.json => {}
             MessageFormat::Rich => {
                 console::err(&diagnostic::rich(diagnostic, sources).end_line().to_terminal(has_colour))
             }
@@ -109,4 +134,11 @@ pub fn run(
         })
     });
     outcome.map(|()| summary)
+}
+
+fn trouble(record: &Record) -> Option<&Diagnostic> {
+    match &record.kind {
+        RecordKind::Diagnostic(diagnostic) | RecordKind::Assert { failure: Some(diagnostic), .. } => Some(diagnostic),
+        _ => None,
+    }
 }

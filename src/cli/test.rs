@@ -64,15 +64,9 @@ fn test(file: &str, context: &Context, printer: &mut Printer, params: &mut Vec<S
                 tallies.push(Tally { title: title.clone(), line, depth, summary: Summary::default() });
             }
             RecordKind::Leave(Section::Problem(_)) => drop(open.pop()),
-            RecordKind::Diagnostic(diagnostic) | RecordKind::Assert { failure: Some(diagnostic), .. } => {
-                if context.options.json {
-                    printer.print(sources, &record)?;
-                }
-                printer.explain(sources, diagnostic);
-            }
             _ => {}
         }
-        Ok(())
+        printer.print_trouble(sources, &record)
     })?;
     Ok(tallies)
 }

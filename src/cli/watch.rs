@@ -24,6 +24,7 @@ pub fn is_interrupted() -> bool {
 pub struct Watch {
     timeout: Option<Duration>,
     memory: Option<u64>,
+    shows_progress: bool,
     created: Instant,
     /// Microseconds from then to the start of the current script.
     started: AtomicU64,
@@ -31,7 +32,12 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(timeout: Option<Duration>, memory: Option<u64>) -> Watch {
-        Watch { timeout, memory, created: Instant::now(), started: AtomicU64::new(0) }
+        Watch { timeout, memory, shows_progress: true, created: Instant::now(), started: AtomicU64::new(0) }
+    }
+
+    /// For one of many pieces of work that go on at once.
+    pub fn silent(timeout: Duration, memory: u64) -> Watch {
+        Watch { shows_progress: false, ..Watch::new(Some(timeout), Some(memory)) }
     }
 
     /// Starts the time limit afresh, and forgets any Ctrl-C.
@@ -48,7 +54,9 @@ impl Monitor for Watch {
     }
 
     fn progress(&self, done: f64) {
-        console::progress(done);
+        if self.shows_progress {
+            console::progress(done);
+        }
     }
 
     fn memory_budget(&self) -> u64 {

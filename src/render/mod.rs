@@ -5,8 +5,10 @@ mod excerpt;
 mod explanation;
 pub mod figure;
 mod grid;
+pub mod html;
 pub mod json;
 pub mod number;
+mod prose;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -4,14 +4,11 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::{Role, Style, Text, value};
+use super::{Role, Style, Text, prose, value};
 use crate::model::Value;
 use crate::phrase;
 use crate::record::{Record, RecordKind, Section, Summary};
 use crate::source::{Sources, Span};
-
-/// The column at which a `text` that was written on one line is wrapped.
-const PROSE_WIDTH: usize = 80;
 
 pub struct Transcript {
     style: Style,
@@ -39,7 +36,7 @@ impl Transcript {
         match &record.kind {
             RecordKind::Query { question, value } => self.answer(out, heading(*question), value),
             RecordKind::Ask { name, question, value, .. } => {
-                let named = Text::new(Role::Variable, name).then(Role::Plain, " = ");
+                let named = Text::new(Role::Variable, name).then(Role::Plain, ": ");
                 self.answer(out, named.then(Role::Heading, one_line(sources.snippet(*question))), value)
             }
             RecordKind::Assert { failure, .. } => {
@@ -54,10 +51,11 @@ impl Transcript {
                 self.start(out, Shape::Block, &heading(record.span))?;
                 self.lines(out, &super::figure::text(figure, self.style), 2)
             }
-            RecordKind::Text(markdown) => self.start(out, Shape::Block, &prose(markdown)),
+            RecordKind::Text(markdown) if markdown.trim().is_empty() => Ok(()),
+            RecordKind::Text(markdown) => self.start(out, Shape::Block, &prose::text(markdown)),
             RecordKind::Enter(Section::Problem(title)) => {
                 let mut title = Text::new(Role::Heading, format_args!("Problem {}: {title}", self.outline.enter()));
-                let rule = "═".repeat(title.width().min(PROSE_WIDTH));
+                let rule = "═".repeat(title.width().min(prose::WIDTH));
                 title.end_line().push(Role::Faint, rule);
                 self.start(out, Shape::Block, &title)
             }
@@ -86,8 +84,7 @@ impl Transcript {
     fn answer(&mut self, out: &mut dyn Write, mut question: Text, value: &Value) -> io::Result<()> {
         let layout = value::layout(value, self.style);
         if let Some(inline) = &layout.inline {
-            let sign = if matches!(value, Value::Boolean(_)) { " is " } else { " = " };
-            question.push(Role::Plain, sign).append(inline);
+            question.append(inline);
         }
         self.start(out, if layout.inline.is_some() { Shape::Line } else { Shape::Block }, &question)?;
         for (index, grid) in layout.grids.enumerate() {
@@ -159,21 +156,4 @@ pub(super) fn argument(sources: &Sources, statement: Span) -> String {
 
 pub(super) fn one_line(source: &str) -> String {
     source.lines().map(str::trim).join(" ")
-}
-
-/// A long string without the indentation that it has in the script. Its first line starts after the quotes.
-pub(super) fn unindented(markdown: &str) -> String {
-    let (first, rest) = markdown.split_once('\n').unwrap_or((markdown, ""));
-    format!("{}\n{}", first.trim(), textwrap::dedent(rest)).trim().to_owned()
-}
-
-fn prose(markdown: &str) -> Text {
-    let written = unindented(markdown).replace('\t', "    ");
-    let options = textwrap::Options::new(PROSE_WIDTH).word_separator(textwrap::WordSeparator::AsciiSpace);
-    let wrapped = if written.contains('\n') { written } else { textwrap::fill(&written, options.break_words(false)) };
-    let mut text = Text::default();
-    for line in wrapped.lines() {
-        text.push(Role::Plain, line).end_line();
-    }
-    text
 }

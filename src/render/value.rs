@@ -12,7 +12,7 @@ use crate::phrase;
 const INLINE_SETTINGS: usize = 8;
 
 pub struct Layout<'a> {
-    /// What follows the question and an equals sign.
+    /// What follows the question on its line.
     pub inline: Option<Text>,
     /// Made one at a time, so that a huge table is never held as text.
     pub grids: Box<dyn Iterator<Item = Grid> + 'a>,
@@ -26,7 +26,9 @@ pub fn layout(value: &Value, style: Style) -> Layout<'_> {
     let plain = |text: String| Layout::inline(Text::plain(text));
     match value {
         Value::Number(value) => Layout::inline(number::answer(value, style.digits)),
-        Value::Boolean(truth) => Layout::inline(Text::new(Role::Number, truth)),
+        Value::Boolean(truth) => {
+            Layout { inline: Some(Text::plain(" is ").then(Role::Number, truth)), ..Layout::of_grids([], 0) }
+        }
         Value::Table(table) => table::layout(table, style),
         Value::Numbers(entries) => plain(format!("[{}]", entries.iter().map(|item| entry(item, style)).join(", "))),
         Value::Set(variables) => plain(format!("{{{}}}", names(variables))),
@@ -47,7 +49,7 @@ pub fn layout(value: &Value, style: Style) -> Layout<'_> {
 
 impl<'a> Layout<'a> {
     fn inline(text: Text) -> Layout<'a> {
-        Layout { inline: Some(text), ..Layout::of_grids([], 0) }
+        Layout { inline: Some(Text::plain(" = ").append(&text).clone()), ..Layout::of_grids([], 0) }
     }
 
     pub(super) fn of_grids(grids: impl IntoIterator<Item = Grid> + 'a, rows_cut: usize) -> Layout<'a> {

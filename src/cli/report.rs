@@ -1,0 +1,45 @@
+//! `bnl report`.
+
+use std::path::{Path, PathBuf};
+
+use bnl::homework::{self, Handout};
+use bnl::render::Style;
+use bnl::session::Input;
+use bnl::syntax::Dialect;
+use clap::Args;
+
+use super::{Context, Error, Result, files, starter};
+
+/// Rows of one answer. A browser gives up long before the largest table that a script may ask for.
+const MOST_ROWS: usize = 2000;
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  bnl report key.bn -o solution.html\n  bnl report key.bn --blank -o sheet.html")]
+pub struct Arguments {
+    /// The script
+    file: String,
+    /// Where to write the page [default: standard output]
+    #[arg(short, long, value_name = "OUT.html")]
+    output: Option<PathBuf>,
+    /// Write the problem sheet, without any answers
+    #[arg(long)]
+    blank: bool,
+}
+
+pub fn run(arguments: Arguments, context: &Context) -> Result {
+    let Arguments { file, output, blank } = arguments;
+    files::refuse_overwrite(output.as_deref(), [&file])?;
+    let (mut session, script, program) = if blank {
+        let (mut session, text) = starter::handout(&file, Handout::Sheet, context)?;
+        let script = session.parse([Input::Text { name: "sheet".into(), text, dialect: Dialect::Script }]);
+        let program = session.check(&script);
+        (session, script, program)
+    } else {
+        context.checked(&file)?
+    };
+    let (records, summary) = context.printer().collect(&mut session, &program)?;
+    let title = Path::new(&file).file_stem().unwrap_or_default().to_string_lossy();
+    let style = Style { most_rows: Some(MOST_ROWS), ..context.options.style() };
+    files::write_text(output.as_deref(), &homework::report(&session, &script, &records, &title, style))?;
+    Error::from_summary(summary)
+}

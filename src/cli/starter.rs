@@ -1,0 +1,34 @@
+//! `bnl starter`.
+
+use std::path::PathBuf;
+
+use bnl::homework::{self, Handout};
+use bnl::session::Session;
+use clap::Args;
+
+use super::{Context, Result, files};
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  bnl starter key.bn -o week1.bn")]
+pub struct Arguments {
+    /// The teacher's script
+    key: String,
+    /// Where to write the starter [default: standard output]
+    #[arg(short, long, value_name = "OUT.bn")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments, context: &Context) -> Result {
+    let (session, text) = handout(&arguments.key, Handout::Starter, context)?;
+    let sources = session.sources();
+    files::refuse_overwrite(arguments.output.as_deref(), sources.ids().map(|file| sources.name(file)))?;
+    files::write_text(arguments.output.as_deref(), &text)
+}
+
+/// What students are given of a key, with the session that read the key.
+pub fn handout(key: &str, form: Handout, context: &Context) -> Result<(Session, String)> {
+    let (mut session, script, _) = context.checked(key)?;
+    let text = homework::handout(&mut session, &script, form);
+    let text = text.map_err(|error| context.printer().fail(session.sources(), *error))?;
+    Ok((session, text))
+}

@@ -1,0 +1,172 @@
+//! Whether a student's literal is the key's answer.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::given::pairs;
+use crate::infer::{Method, Solver};
+use crate::model::{Assignment, Belief, Formula, Marginal, Number, Operator, Query, State, Table, Value, Variable};
+use crate::syntax::ast::{Expression, ExpressionKind, Literal};
+
+/// The answer to an `ask`.
+pub struct Expected {
+    value: Value,
+    within: Option<Number>,
+}
+
+/// Why an answer earns no mark. None of them gives the right one away.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    Wrong,
+    TooFewDigits,
+    /// With the form that is wanted.
+    Form(&'static str),
+}
+
+type Verdict = Result<(), Fault>;
+
+const NUMBER: Fault = Fault::Form("a number, such as 0.25 or 1/4");
+const NUMBERS: Fault = Fault::Form("a list of numbers, such as [0.25, 0.75]");
+const SET: Fault = Fault::Form("a set, such as {A, B}");
+const SETS: Fault = Fault::Form("a set of sets, such as {{A}, {B, C}}");
+const ASSIGNMENT: Fault = Fault::Form("an assignment, such as (+A, B = low)");
+
+impl Expected {
+    /// There is none for a value that no literal can express.
+    pub fn new(value: Value, within: Option<Number>) -> Option<Expected> {
+        let value = match value {
+            Value::Marginals(marginals) => match marginals.into_iter().exactly_one().ok()? {
+                Marginal { variable, belief: Belief::Discrete(chances) } => Table::new(vec![variable], chances).into(),
+                Marginal { .. } => return None,
+            },
+            Value::Independences(_) | Value::Distribution(_) | Value::Event(_) => return None,
+            Value::Table(table) if !table.cells.iter().all(Number::is_defined) => return None,
+            value => value,
+        };
+        Some(Expected { value, within })
+    }
+
+    pub fn judge(&self, answer: &Expression, solver: &mut Solver) -> Verdict {
+        match (&self.value, &answer.kind) {
+            (Value::Number(number), _) => self.number(number, answer),
+            (Value::Boolean(truth), ExpressionKind::Boolean(given)) => verdict(truth == given),
+            (Value::Boolean(_), _) => Err(Fault::Form("true or false")),
+            (Value::Table(table), _) => {
+                let place = |name: &str| Some(table.axes.iter().exactly_one().ok()?.states().find(name)?.index());
+                self.numbers(&table.cells.iter().collect_vec(), place, answer)
+            }
+            (Value::Numbers(entries), _) => {
+                let place = |name: &str| entries.iter().position(|(key, _)| key.as_deref() == Some(name));
+                self.numbers(&entries.iter().map(|(_, number)| number).collect_vec(), place, answer)
+            }
+            (Value::Set(members), _) => verdict(set(answer).ok_or(SET)? == sorted_names(members)),
+            (Value::Sets(sets), ExpressionKind::Set(items)) => {
+                let given: FxHashSet<_> = items.iter().map(set).collect::<Option<_>>().ok_or(SETS)?;
+                verdict(given == sets.iter().map(|members| sorted_names(members)).collect())
+            }
+            (Value::Sets(_), _) => Err(SETS),
+            (Value::List(trail), ExpressionKind::List(items)) => {
+                verdict(items.iter().map(Expression::as_name).eq(trail.iter().map(|variable| Some(&*variable.name))))
+            }
+            (Value::List(_), _) => Err(Fault::Form("a list, such as [A, B]")),
+            (Value::Edges(edges), ExpressionKind::Graph(links)) => {
+                let given: FxHashSet<_> = pairs(links).map(|(parent, child)| (&parent.text, &child.text)).collect();
+                verdict(given == edges.iter().map(|(parent, child)| (&parent.name, &child.name)).collect())
+            }
+            (Value::Edges(edges), ExpressionKind::Set(items)) if items.is_empty() => verdict(edges.is_empty()),
+            (Value::Assignment(likeliest), _) => assignment(likeliest, answer, solver),
+            _ => Err(Fault::Form("a set of edges, such as { A -> B; C -> B }")),
+        }
+    }
+
+    fn number(&self, expected: &Number, answer: &Expression) -> Verdict {
+        let literal = answer.as_literal();
+        let given = literal.as_ref().map(|literal| literal.value.clone()).or_else(|| fraction(answer)).ok_or(NUMBER)?;
+        let is_within = |tolerance: &Number| given.is_defined() && !tolerance.is_less(&(&given - expected).abs());
+        if given.equals(expected) || self.within.as_ref().is_some_and(is_within) {
+            return Ok(());
+        }
+        let Some(Literal { value, last_place }) = literal else { return Err(Fault::Wrong) };
+        let unit = Number::power_of_ten(last_place.into());
+        verdict(is_within(&(&unit / &Number::integer(2))))?;
+        if value.abs().is_less(&(unit * Number::integer(10))) { Err(Fault::TooFewDigits) } else { Ok(()) }
+    }
+
+    /// The entries are in order, or named.
+    fn numbers(&self, expected: &[&Number], place: impl Fn(&str) -> Option<usize>, answer: &Expression) -> Verdict {
+        let ExpressionKind::List(items) = &answer.kind else { return Err(NUMBERS) };
+        let entry = |(index, item)| match Expression::as_equation(item) {
+            Some((name, value)) => Some((place(&state_name(name)?)?, value)),
+            None => Some((index, item)),
+        };
+        let entries: Vec<_> = items.iter().enumerate().map(entry).collect::<Option<_>>().ok_or(Fault::Wrong)?;
+        verdict(entries.iter().map(|(index, _)| *index).sorted().eq(0..expected.len()))?;
+        entries.into_iter().try_for_each(|(index, value)| self.number(expected[index], value))
+    }
+}
+
+/// Any assignment that ties with the likeliest is right.
+fn assignment(likeliest: &Assignment, answer: &Expression, solver: &mut Solver) -> Verdict {
+    let Assignment { network, states, given, probability, tied } = likeliest;
+    let items = match &answer.kind {
+        ExpressionKind::Tuple(items) | ExpressionKind::Set(items) | ExpressionKind::List(items) => items.as_slice(),
+        _ => std::slice::from_ref(answer),
+    };
+    let mut chosen = Vec::new();
+    for item in items {
+        let (name, state) = setting(item).ok_or(ASSIGNMENT)?;
+        let id = network.find(name).ok_or(Fault::Wrong)?;
+        chosen.push((id, network.states(id).find(&state).ok_or(Fault::Wrong)?));
+    }
+    chosen.sort();
+    let expected: Vec<(_, State)> = states.iter().copied().sorted().collect();
+    if chosen == expected {
+        return Ok(());
+    }
+    verdict(*tied && chosen.iter().map(|(id, _)| id).eq(expected.iter().map(|(id, _)| id)))?;
+    let event = chosen.into_iter().map(|(id, state)| Formula::Is(id, state)).collect();
+    let cells =
+        solver.probability(network, &Query { event, given: given.clone(), ..Query::default() }, &Method::default());
+    verdict(cells.is_ok_and(|cells| cells[0].equals(probability)))
+}
+
+/// The variable and the state of `+S`, `-S` or `W = sunny`.
+fn setting(item: &Expression) -> Option<(&str, String)> {
+    match &item.kind {
+        ExpressionKind::Plus(name) => Some((name.as_name()?, "yes".into())),
+        ExpressionKind::Minus(name) => Some((name.as_name()?, "no".into())),
+        _ => item.as_equation().and_then(|(name, state)| Some((name.as_name()?, state_name(state)?))),
+    }
+}
+
+fn state_name(state: &Expression) -> Option<String> {
+    match &state.kind {
+        ExpressionKind::Name(name) | ExpressionKind::QuotedName(name) | ExpressionKind::String(name) => {
+            Some(name.clone())
+        }
+        ExpressionKind::Boolean(truth) => Some(truth.to_string()),
+        _ => state.as_literal().map(|literal| crate::model::spelling::number(&literal.value)),
+    }
+}
+
+fn fraction(answer: &Expression) -> Option<Number> {
+    let ExpressionKind::Arithmetic(above, rest) = &answer.kind else { return None };
+    let [(Operator::Divide, below)] = rest.as_slice() else { return None };
+    Some(above.as_literal()?.value / below.as_literal()?.value)
+}
+
+/// The names in a set, sorted.
+fn set(answer: &Expression) -> Option<Vec<&str>> {
+    let ExpressionKind::Set(items) = &answer.kind else { return None };
+    items.iter().map(Expression::as_name).sorted().dedup().collect()
+}
+
+fn sorted_names(variables: &[Arc<Variable>]) -> Vec<&str> {
+    variables.iter().map(|variable| variable.name.as_str()).sorted().collect()
+}
+
+fn verdict(is_right: bool) -> Verdict {
+    if is_right { Ok(()) } else { Err(Fault::Wrong) }
+}

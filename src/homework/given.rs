@@ -1,0 +1,123 @@
+//! The parts of a network that a key gives, which a student's solution may not change.
+
+use rustc_hash::FxHashSet;
+
+use crate::check::Scope;
+use crate::session::{Script, Session};
+use crate::syntax::ast::{Edge, Name, Statement, StatementKind};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Part {
+    Table(String),
+    Param(String),
+    Variable(String),
+    /// From parent to child.
+    Edge(String, String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Given(FxHashSet<Part>);
+
+impl Given {
+    /// Takes in a declaration that is outside every solution.
+    pub fn declare(&mut self, statement: &Statement, session: &mut Session) {
+        self.open(statement);
+        match &statement.kind {
+            StatementKind::Var(var) => self.0.extend(parts(&var.names, Part::Variable)),
+            StatementKind::Edges(edges) => self.0.extend(pairs(edges).map(edge)),
+            StatementKind::Cpt(table) | StatementKind::Joint(table) => {
+                self.0.extend(parts(&table.variables, Part::Table))
+            }
+            StatementKind::Param(param) => self.0.extend([Part::Param(param.name.text.clone())]),
+            StatementKind::Use(_) => self.import(&used(statement, session)),
+            _ => {}
+        }
+    }
+
+    /// Leaves to the student whatever this declaration changes, as when it is in the key's own solution.
+    pub fn open(&mut self, statement: &Statement) {
+        if let StatementKind::Reorder(_) = statement.kind {
+            self.0.retain(|part| matches!(part, Part::Variable(_) | Part::Param(_)));
+        }
+        for part in self.changed_by(statement) {
+            self.0.remove(&part);
+        }
+    }
+
+    /// What a declaration would replace or remove.
+    pub fn changed_by(&self, statement: &Statement) -> Vec<Part> {
+        let child_table = |child: &str| Part::Table(child.into());
+        let touched: Vec<Part> = match &statement.kind {
+            StatementKind::Cpt(table) | StatementKind::Joint(table) => parts(&table.variables, Part::Table).collect(),
+            StatementKind::Param(param) => vec![Part::Param(param.name.text.clone())],
+            StatementKind::Edges(edges) => {
+                // Repeating a given edge is harmless, but a new parent costs a variable its table.
+                let has_table = |child: &&Name| self.0.contains(&child_table(&child.text));
+                let gains_parent = |link: &Edge, child: &Name| {
+                    link.parents.iter().any(|parent| !self.0.contains(&edge((parent, child))))
+                };
+                let children = edges.iter().flat_map(|link| {
+                    link.children.iter().filter(move |child| has_table(child) && gains_parent(link, child))
+                });
+                children.map(|child| child_table(&child.text)).collect()
+            }
+            StatementKind::RemoveEdges(edges) => pairs(edges)
+                .flat_map(|pair| [edge(pair), child_table(&pair.1.text)])
+                .filter(|part| self.0.contains(part))
+                .collect(),
+            StatementKind::RemoveVariables(names) => {
+                let is_named = |name: &str| names.iter().any(|removed| removed.text == name);
+                let edges = self.0.iter().flat_map(|part| match part {
+                    Part::Edge(parent, child) if is_named(parent) || is_named(child) => {
+                        vec![part.clone(), child_table(child)]
+                    }
+                    _ => Vec::new(),
+                });
+                parts(names, Part::Variable).chain(parts(names, Part::Table)).chain(edges).collect()
+            }
+            StatementKind::Reorder(_) => {
+                self.0.iter().filter(|part| matches!(part, Part::Table(_) | Part::Edge(..))).cloned().collect()
+            }
+            _ => Vec::new(),
+        };
+        touched.into_iter().filter(|part| self.0.contains(part)).collect()
+    }
+
+    fn import(&mut self, scope: &Scope) {
+        let network = scope.network();
+        let name = |id| network.name(id).to_owned();
+        self.0.extend(network.ids().map(name).map(Part::Variable));
+        self.0.extend(network.ids().filter(|&id| network.local(id).is_some()).map(name).map(Part::Table));
+        self.0.extend(network.edges().map(|(parent, child)| Part::Edge(name(parent), name(child))));
+        self.0.extend(scope.params().map(|param| Part::Param(param.syntax.name.text.clone())));
+    }
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Part::Table(name) => write!(formatter, "the table of `{name}`"),
+            Part::Param(name) => write!(formatter, "the param `{name}`"),
+            Part::Variable(name) => write!(formatter, "the variable `{name}`"),
+            Part::Edge(parent, child) => write!(formatter, "the edge `{parent} -> {child}`"),
+        }
+    }
+}
+
+/// What a `use` brings in. The session has declared nothing.
+pub fn used(statement: &Statement, session: &mut Session) -> Scope {
+    session.check(&Script { statements: vec![statement.clone()], ..Script::default() }).scope
+}
+
+/// Each parent with each child.
+pub fn pairs(edges: &[Edge]) -> impl Iterator<Item = (&Name, &Name)> {
+    edges.iter().flat_map(|link| itertools::iproduct!(&link.parents, &link.children))
+}
+
+fn edge((parent, child): (&Name, &Name)) -> Part {
+    Part::Edge(parent.text.clone(), child.text.clone())
+}
+
+fn parts(names: &[Name], part: fn(String) -> Part) -> impl Iterator<Item = Part> {
+    names.iter().map(move |name| part(name.text.clone()))
+}

@@ -1,0 +1,53 @@
+//! Declarations as they are shown to students: in the teacher's own words, but without comments.
+
+use itertools::Itertools;
+
+use crate::model::spelling;
+use crate::session::Session;
+use crate::source::{Sources, Span};
+use crate::syntax::ast::{Statement, StatementKind};
+use crate::syntax::{TokenKind, tokens};
+
+/// A statement, moved to the left margin. A param that is outside every problem has any value that the session sets.
+pub fn listing(session: &Session, statement: &Statement, is_in_problem: bool) -> String {
+    let sources = session.sources();
+    let mut text = sources.snippet(statement.span).to_owned();
+    if let StatementKind::Param(param) = &statement.kind
+        && let Some(value) = session.setting(&param.name.text).filter(|_| !is_in_problem)
+    {
+        let (start, written) = (statement.span.range().start, param.value.span.range());
+        text.replace_range(written.start - start..written.end - start, &spelling::number(value));
+    }
+    let margin = margin(sources, statement.span);
+    without_comments(&text).lines().map(|line| line.strip_prefix(margin).unwrap_or(line)).join("\n")
+}
+
+pub fn without_comments(text: &str) -> String {
+    if !text.contains('#') {
+        return text.into();
+    }
+    let mut kept = String::new();
+    let mut from = 0;
+    for comment in tokens(text).filter(|token| token.kind == TokenKind::Comment) {
+        let before = text[from..comment.start].trim_end_matches([' ', '\t']);
+        // A comment on a line of its own takes the line with it.
+        kept += before.strip_suffix('\n').unwrap_or(before).trim_end_matches('\r');
+        from = comment.end();
+    }
+    kept + &text[from..]
+}
+
+/// Whether the author left an empty line above the statement.
+pub fn stands_apart(sources: &Sources, span: Span) -> bool {
+    let before = &sources.text(span.file)[..span.range().start];
+    before
+        .rsplit('\n')
+        .skip(1)
+        .find(|line| !line.trim_start().starts_with('#'))
+        .is_some_and(|line| line.trim().is_empty())
+}
+
+fn margin(sources: &Sources, span: Span) -> &str {
+    let before = &sources.text(span.file)[..span.range().start];
+    &before[before.trim_end_matches([' ', '\t']).len()..]
+}

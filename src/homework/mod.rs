@@ -1,0 +1,19 @@
+//! From one key: the starter, the problem sheet, the worked solution and the marks.
+//!
+//! The starter is written from a list of what may be shown, never by cutting answers out of the key. The sheet is the
+//! report of a starter, so it cannot hold anything that the starter does not.
+
+mod answer;
+mod given;
+mod grade;
+mod key;
+mod listing;
+mod report;
+mod starter;
+mod statement;
+mod submission;
+
+pub use grade::Grade;
+pub use key::Key;
+pub use report::report;
+pub use starter::{Handout, handout};

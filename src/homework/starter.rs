@@ -1,0 +1,212 @@
+//! The script that students are handed: titles, text, the given declarations, and blanks.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::given::{self, Given};
+use super::listing::{listing, stands_apart, without_comments};
+use super::statement::{declares, flattened, is_declaration, joins_group};
+use crate::diagnostic::{Code, Diagnostic, Fallible};
+use crate::formats::{self, Format};
+use crate::model::spelling;
+use crate::session::{Input, Script, Session};
+use crate::syntax::ast::{Block, Statement, StatementKind};
+use crate::syntax::{self, Dialect};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Handout {
+    Starter,
+    /// Also keeps each plain `draw` of a given graph.
+    Sheet,
+}
+
+/// A script that stands alone and checks. The key has been parsed by the session, and has no errors.
+pub fn handout(session: &mut Session, key: &Script, form: Handout) -> Fallible<String> {
+    let mut writer = Writer { session, form, entries: Vec::new(), depth: 0, hides_graph: false };
+    writer.statements(&key.statements)?;
+    loop {
+        let (text, places) = writer.text();
+        let script = writer.session.parse([Input::Text {
+            name: "starter".into(),
+            text: text.clone(),
+            dialect: Dialect::Script,
+        }]);
+        let errors = writer.session.check(&script).diagnostics.into_iter().filter(Diagnostic::is_error).collect_vec();
+        let Some(first) = errors.first() else { return Ok(text) };
+        // These declarations need something from a solution, so they have to wait for the student's.
+        let waiting =
+            errors.iter().map(|error| places.partition_point(|place| place.end <= error.primary.span.range().start));
+        let waiting = waiting
+            .filter(|&index| writer.entries.get(index).is_some_and(|entry| entry.kind == Kind::Given))
+            .collect_vec();
+        if waiting.is_empty() || errors.iter().any(|error| error.code == Code::Stopped) {
+            return Err(first.clone().into());
+        }
+        waiting.into_iter().for_each(|index| writer.entries[index].kind = Kind::Waiting);
+    }
+}
+
+struct Writer<'a> {
+    session: &'a mut Session,
+    form: Handout,
+    entries: Vec<Entry>,
+    depth: usize,
+    /// Whether a solution above has shaped the graph.
+    hides_graph: bool,
+}
+
+struct Entry {
+    kind: Kind,
+    text: String,
+    depth: usize,
+    stands_apart: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Given,
+    Waiting,
+    /// Its later lines are part of a string, and cannot be indented.
+    Prose,
+    Other,
+}
+
+/// The declarations that will be one group in the handout, where the questions between them are gone.
+#[derive(Default)]
+struct Group {
+    /// Those that the key has in earlier groups.
+    earlier: Given,
+    /// Those that the key has in the current one.
+    current: Vec<Statement>,
+}
+
+impl Writer<'_> {
+    fn statements(&mut self, statements: &[Statement]) -> Fallible<()> {
+        let mut group = Group::default();
+        for statement in statements {
+            let parts =
+                if let StatementKind::Solution(block) = &statement.kind { flattened(block) } else { vec![statement] };
+            self.keep_apart(&mut group, &parts);
+            let written = self.entries.len();
+            self.statement(statement)?;
+            if let Some(first) = self.entries.get_mut(written) {
+                first.stands_apart |= stands_apart(self.session.sources(), statement.span);
+                if !joins_group(statement) && !matches!(statement.kind, StatementKind::Solution(_)) {
+                    group = Group::default();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the group if these statements replace part of it, which would otherwise become a duplicate.
+    fn keep_apart(&mut self, group: &mut Group, statements: &[&Statement]) {
+        if statements.iter().any(|statement| joins_group(statement) && !group.earlier.changed_by(statement).is_empty())
+        {
+            self.add(Kind::Other, "text \"\"  # what follows may replace what is above");
+            *group = Group::default();
+        }
+        for &statement in statements {
+            match joins_group(statement) {
+                true => group.current.push(statement.clone()),
+                false => group.current.drain(..).for_each(|done| group.earlier.declare(&done, self.session)),
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Fallible<()> {
+        match &statement.kind {
+            StatementKind::Problem(title, block) => self.problem(&title.text, block)?,
+            StatementKind::Solution(block) if declares(block) => {
+                let is_numbers =
+                    |part: &Statement| matches!(part.kind, StatementKind::Cpt(_) | StatementKind::Param(_));
+                self.hides_graph |= flattened(block).into_iter().any(|part| is_declaration(part) && !is_numbers(part));
+                self.add(Kind::Other, "solution {\n\n}");
+            }
+            StatementKind::Ask(name, _) => self.add(Kind::Other, format!("answer {} = ?", spelling::name(&name.text))),
+            StatementKind::Text(_) => {
+                self.add(Kind::Prose, without_comments(self.session.sources().snippet(statement.span)))
+            }
+            StatementKind::Draw(None) if self.form == Handout::Sheet && !self.hides_graph => {
+                self.add(Kind::Other, "draw")
+            }
+            StatementKind::Use(_) => {
+                let network = self.inlined(statement)?;
+                self.add(Kind::Other, network.trim_end());
+            }
+            _ if is_declaration(statement) => self.add(Kind::Given, listing(self.session, statement, self.depth > 0)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn problem(&mut self, title: &str, block: &Block) -> Fallible<()> {
+        let hides_graph = self.hides_graph;
+        self.add(Kind::Other, format!("problem {} {{", spelling::string(title)));
+        self.depth += 1;
+        self.statements(&block.statements)?;
+        self.depth -= 1;
+        self.add(Kind::Other, "}");
+        self.hides_graph = hides_graph;
+        Ok(())
+    }
+
+    /// The network of a `use`, unless that would hand out another key's solution.
+    fn inlined(&mut self, statement: &Statement) -> Fallible<String> {
+        let known = self.session.sources().ids().count();
+        let scope = given::used(statement, self.session);
+        let sources = self.session.sources();
+        let scripts = sources.ids().skip(known).filter(|&file| Format::of_path(sources.name(file)) == Some(Format::Bn));
+        let mut used =
+            scripts.flat_map(|file| syntax::parse(file, sources.text(file), Dialect::Script, &mut Vec::new()));
+        if let Some(solution) =
+            used.find(|part| matches!(&part.kind, StatementKind::Solution(block) if declares(block)))
+        {
+            let name = sources.name(solution.span.file);
+            let error = Diagnostic::error(
+                Code::Unsupported,
+                statement.span,
+                format!("handing out this network would give away a solution in `{name}`"),
+            );
+            let help = format!("if students may have it, run `bnl convert {name} given.bn` and use that file");
+            return Err(error.also(solution.span, "this is part of the network").help(help).into());
+        }
+        let outer = self.session.scope().clone();
+        self.session.restore(scope);
+        let written = formats::bn::network(self.session.network(), &self.session.typed());
+        self.session.restore(outer);
+        Ok(without_comments(&written.text))
+    }
+
+    fn add(&mut self, kind: Kind, text: impl Into<String>) {
+        self.entries.push(Entry { kind, text: text.into(), depth: self.depth, stands_apart: false });
+    }
+
+    /// The script, and the place of each entry in it.
+    fn text(&self) -> (String, Vec<Range<usize>>) {
+        let mut text = String::new();
+        let mut places = Vec::new();
+        for entry in &self.entries {
+            let start = text.len();
+            if entry.stands_apart && !text.is_empty() && !text.ends_with("{\n") {
+                text.push('\n');
+            }
+            let margin = "  ".repeat(entry.depth);
+            text += &match (entry.kind, self.form) {
+                (Kind::Prose, _) => format!("{margin}{}", entry.text),
+                (Kind::Waiting, Handout::Sheet) => {
+                    format!("text {}", spelling::string(&format!("````\n{}\n````", entry.text)))
+                }
+                (Kind::Waiting, Handout::Starter) => {
+                    let note = "Given, once your solution has declared what it needs:";
+                    textwrap::indent(&format!("{note}\n{}", entry.text), &format!("{margin}# "))
+                }
+                (Kind::Given | Kind::Other, _) => textwrap::indent(&entry.text, &margin),
+            };
+            text.push('\n');
+            places.push(start..text.len());
+        }
+        (text, places)
+    }
+}
