@@ -15,6 +15,7 @@ pub mod limits;
 pub mod model;
 pub mod monitor;
 pub mod phrase;
+pub mod predict;
 pub mod record;
 pub mod render;
 pub mod session;

@@ -56,3 +56,9 @@ pub const LAYOUT_STEPS: usize = 200_000_000;
 
 /// Bytes in a student's submission.
 pub const SUBMISSION_BYTES: usize = 8 << 20;
+
+/// Bytes in one row of a CSV file of cases.
+pub const CSV_ROW_BYTES: usize = 16 << 20;
+
+/// Rows above the header of such a file.
+pub const CSV_TITLE_ROWS: usize = 30;

@@ -136,7 +136,8 @@ impl Context {
         [outcome, flushed].into_iter().filter_map(Result::err).map(status).max().unwrap_or(0).into()
     }
 
-    fn complain(&self, message: &str, help: Option<&str>) {
+    /// Tells the user of an error that has no place in a source.
+    pub fn complain(&self, message: &str, help: Option<&str>) {
         console::err(&diagnostic::placeless(message, help).to_terminal(self.options.has_colour(&io::stderr())));
     }
 }

@@ -12,6 +12,7 @@ mod files;
 mod grade;
 mod memory;
 mod options;
+mod predict;
 mod printer;
 mod report;
 mod run;
@@ -64,6 +65,8 @@ enum Command {
     Test(test::Arguments),
     /// Write a network in another format
     Convert(convert::Arguments),
+    /// Add the distribution of some variables to each row of a CSV of cases
+    Predict(predict::Arguments),
     /// Draw a network's graph in the terminal, as SVG or as DOT
     Draw(draw::Arguments),
     /// Explore a network in the browser
@@ -92,6 +95,7 @@ fn dispatch(command: Option<Command>, context: &Context) -> Result {
         Some(Command::Check(arguments)) => check::run(arguments, context),
         Some(Command::Test(arguments)) => test::run(arguments, context),
         Some(Command::Convert(arguments)) => convert::run(arguments, context),
+        Some(Command::Predict(arguments)) => predict::run(arguments, context),
         Some(Command::Draw(arguments)) => draw::run(arguments, context),
         Some(Command::Explore(arguments)) => explore::run(arguments, context),
         Some(Command::Report(arguments)) => report::run(arguments, context),

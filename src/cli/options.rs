@@ -18,9 +18,9 @@ pub struct Options {
     /// Give a param another value, as in --set q=0.5
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, Number)>,
-    /// Digits to show
-    #[arg(long, global = true, value_name = "N", default_value_t = Style::default().digits, value_parser = up_to(100))]
-    pub digits: usize,
+    /// Digits to show [default: 4, and 12 in a CSV of predictions]
+    #[arg(long, global = true, value_name = "N", value_parser = up_to(100))]
+    pub digits: Option<usize>,
     /// Threads to work with [default: one per core]
     #[arg(long, global = true, value_name = "N", value_parser = up_to(1024))]
     pub threads: Option<usize>,
@@ -49,7 +49,7 @@ pub enum MessageFormat {
 
 impl Options {
     pub fn style(&self) -> Style {
-        Style { digits: self.digits, most_rows: None }
+        Style { digits: self.digits.unwrap_or(Style::default().digits), most_rows: None }
     }
 
     pub fn has_colour(&self, stream: &impl IsTerminal) -> bool {

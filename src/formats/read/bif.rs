@@ -1,6 +1,7 @@
 //! The Bayesian Interchange Format, as JavaBayes, bnlearn, aGrUM, pgmpy and others write it.
 
 use super::builder::{Builder, check_state_count, miscounted};
+use super::partial::Partial;
 use super::rows::{Shape, scale, state};
 use super::scan::{Lexicon, Scanner, Word, unescape};
 use super::{malformed, unsupported};
@@ -129,7 +130,7 @@ impl<'a> Reader<'a> {
 
     fn table(&mut self, child: &Word, parents: &[Word]) -> Fallible<()> {
         let shape = self.builder.shape(child, parents)?;
-        let mut table = Partial { cells: vec![0.0; shape.cells], given: vec![None; shape.height()], shape };
+        let mut table = Partial::new(shape);
         let mut default = None;
         self.scanner.expect(b'{')?;
         while !self.scanner.eat(b'}') {
@@ -137,7 +138,7 @@ impl<'a> Reader<'a> {
             if self.scanner.eat(b'(') {
                 let index = self.case(&table.shape, start)?;
                 let span = self.one_row(&table.shape, start, || table.shape.row_name(index))?;
-                table.row(index, span)?.copy_from_slice(&self.row);
+                table.row(index, span).copy_from_slice(&self.row);
             } else if self.scanner.keyword("table") {
                 self.whole_table(&mut table, start)?;
             } else if default.is_none() && self.scanner.keyword("default") {
@@ -182,7 +183,7 @@ impl<'a> Reader<'a> {
         let (height, width) = (table.shape.height(), table.shape.width());
         for index in 0..height {
             let column = self.row[index..].iter().step_by(height);
-            table.row(index, span)?.iter_mut().zip(column).for_each(|(cell, value)| *cell = *value);
+            table.row(index, span).iter_mut().zip(column).for_each(|(cell, value)| *cell = *value);
             let row = &mut table.cells[index * width..][..width];
             scale(row, &mut self.builder.warnings, || (table.shape.row_name(index), span)).map_err(|error| {
                 error.label(if height > 1 { "after `table`, the child's state changes slowest" } else { "" })
@@ -206,37 +207,6 @@ impl<'a> Reader<'a> {
         }
         let message = format!("the table of `{}` is marked `property function {}`", child.text, excerpt(&value.text));
         unsupported(key.span, message, "its rows are a function's parameters: export the network with full tables")
-    }
-}
-
-/// A table whose rows come in any order.
-struct Partial {
-    shape: Shape,
-    cells: Vec<f64>,
-    given: Vec<Option<Span>>,
-}
-
-impl Partial {
-    fn row(&mut self, index: usize, span: Span) -> Fallible<&mut [f64]> {
-        if let Some(first) = self.given[index].replace(span) {
-            let message = format!("{} is given twice", self.shape.row_name(index));
-            return Err(malformed(span, message).label("again here").also(first, "first here").into());
-        }
-        let width = self.shape.width();
-        Ok(&mut self.cells[index * width..][..width])
-    }
-
-    fn complete(&mut self, default: Option<Vec<f64>>) -> Fallible<()> {
-        let shape = &self.shape;
-        let rows = self.cells.chunks_exact_mut(shape.width()).enumerate();
-        let mut missing = rows.filter(|(index, _)| self.given[*index].is_none());
-        if let Some(default) = default {
-            missing.for_each(|(_, row)| row.copy_from_slice(&default));
-        } else if let Some((index, _)) = missing.next() {
-            let label = format!("lacks {}", count(missing.count() + 1, "row"));
-            return Err(malformed(shape.span, format!("{} is missing", shape.row_name(index))).label(label).into());
-        }
-        Ok(())
     }
 }
 

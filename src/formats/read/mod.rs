@@ -4,6 +4,7 @@ mod bif;
 mod builder;
 mod dne;
 mod net;
+mod partial;
 mod rows;
 mod scan;
 mod uai;

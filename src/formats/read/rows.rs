@@ -89,14 +89,16 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    /// Numbers in brackets, however those are nested.
+    /// Numbers up to a `;`. Brackets only guide the eye, and real files do not always balance them.
     pub fn bracketed(scanner: &mut Scanner<'a>) -> Fallible<Numbers<'a>> {
         let (start, mut values) = (scanner.position(), Vec::new());
-        scanner.list(|scanner| {
-            let before = values.len();
+        scanner.numbers(&mut values);
+        while scanner.eat(b'(') || scanner.eat(b')') {
             scanner.numbers(&mut values);
-            if values.len() > before { Ok(()) } else { Err(scanner.expected("a number or `)`").into()) }
-        })?;
+        }
+        if scanner.peek() != Some(b';') {
+            return Err(scanner.expected("a number or `;`").into());
+        }
         Ok(Numbers { values, span: scanner.since(start), scanner: Some(*scanner) })
     }
 
