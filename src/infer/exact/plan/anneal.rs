@@ -1,0 +1,146 @@
+//! Improves a tree by simulated annealing. A move turns `(a b) c` into `(a c) b`, which changes only two joins.
+
+use rand::{Rng, RngExt};
+
+use super::tree::{Tree, cost_of_join};
+use super::{Dice, Task};
+use crate::infer::Outcome;
+use crate::infer::exact::check_in;
+use crate::infer::exact::ids::{Axis, NodeId};
+use crate::monitor::Monitor;
+
+/// The time for one move, in steps.
+pub const MOVE_STEPS: f64 = 150.0;
+
+pub fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+/// Cools from `heat` to nothing in about so many moves. At a heat of 1, half of the moves that double the cost of their
+/// two joins are taken.
+pub fn anneal(
+    task: &Task,
+    tree: &Tree,
+    moves: f64,
+    heat: f64,
+    dice: &mut Dice,
+    monitor: &dyn Monitor,
+) -> Outcome<Tree> {
+    let mut annealer = Annealer::new(task, tree);
+    let mut done = 0.0;
+    let floor = tune("FLOOR", 0.01);
+    while done < moves {
+        check_in(monitor)?;
+        let temperature = heat * (1.0 - done / moves);
+        let tolerances: [f64; 64] = std::array::from_fn(|_| dice.random::<f64>().powf(-temperature));
+        // Joins that are far cheaper than the average are not worth a move.
+        let negligible = annealer.cost() / tree.joins.len() as f64 * floor;
+        let is_costly = |&node: &NodeId| annealer.nodes[node].cost() >= negligible;
+        let costly: Vec<NodeId> = tree.nodes().skip(tree.leaves()).filter(is_costly).collect();
+        for &node in costly.iter().cycle().take(costly.len().max(256)) {
+            let roll = dice.next_u32() as usize;
+            annealer.try_move(node, roll & 1, roll >> 1 & 1, tolerances[roll >> 2 & 63]);
+        }
+        done += costly.len().max(256) as f64;
+    }
+    Ok(Tree::new(task, &annealer.joins(tree.leaves())))
+}
+
+struct Annealer {
+    nodes: Vec<Node>,
+    sizes: Vec<f64>,
+    /// For each axis, the sets that the current move has found it in.
+    marks: Vec<u8>,
+    spare_scope: Vec<Axis>,
+}
+
+struct Node {
+    children: Option<[NodeId; 2]>,
+    scope: Vec<Axis>,
+    size: f64,
+    multiplications: f64,
+}
+
+impl Node {
+    fn cost(&self) -> f64 {
+        cost_of_join(self.multiplications, self.size)
+    }
+}
+
+const IN_RISING: u8 = 1;
+const IN_PARENT: u8 = 2;
+const IN_STAYING: u8 = 4;
+
+impl Annealer {
+    fn new(task: &Task, tree: &Tree) -> Annealer {
+        let axes = (0..task.problem.domains.len()).map(Axis::new);
+        let sizes: Vec<f64> = axes.map(|axis| task.problem.size(axis) as f64).collect();
+        let node = |id| {
+            let multiplications = tree.children(id).map_or(0.0, |[left, right]| {
+                let only_right = tree.scope(right).iter().filter(|axis| !tree.scope(left).contains(axis));
+                only_right.fold(tree.size(left), |cases, &axis| cases * sizes[axis])
+            });
+            Node { children: tree.children(id), scope: tree.scope(id).to_vec(), size: tree.size(id), multiplications }
+        };
+        Annealer { nodes: tree.nodes().map(node).collect(), marks: vec![0; sizes.len()], sizes, spare_scope: vec![] }
+    }
+
+    fn cost(&self) -> f64 {
+        self.nodes.iter().map(Node::cost).sum()
+    }
+
+    /// Swaps one child of `parent` with a child of the other, unless the cost would grow by more than `tolerance` times.
+    fn try_move(&mut self, parent: NodeId, side: usize, inner_side: usize, tolerance: f64) {
+        let Some(children) = self.nodes[parent].children else { return };
+        let side = if self.nodes[children[side]].children.is_some() { side } else { 1 - side };
+        let (middle, sinking) = (children[side], children[1 - side]);
+        let Some(grandchildren) = self.nodes[middle].children else { return };
+        let (staying, rising) = (grandchildren[inner_side], grandchildren[1 - inner_side]);
+
+        let Annealer { nodes, sizes, marks, spare_scope: scope } = self;
+        nodes[rising].scope.iter().for_each(|&axis| marks[axis] = IN_RISING);
+        nodes[parent].scope.iter().for_each(|&axis| marks[axis] |= IN_PARENT);
+        let (mut lower, mut upper, mut size) = (1.0, nodes[rising].size, 1.0);
+        scope.clear();
+        for &axis in nodes[staying].scope.iter().chain(&nodes[sinking].scope) {
+            let mark = marks[axis];
+            if mark & IN_STAYING == 0 {
+                marks[axis] |= IN_STAYING;
+                lower *= sizes[axis];
+                upper *= if mark == IN_PARENT { sizes[axis] } else { 1.0 };
+                if mark != 0 {
+                    size *= sizes[axis];
+                    scope.push(axis);
+                }
+            }
+        }
+        for node in [rising, staying, sinking] {
+            nodes[node].scope.iter().for_each(|&axis| marks[axis] = 0);
+        }
+
+        let before = cost_of_join(nodes[parent].multiplications + nodes[middle].multiplications, nodes[middle].size);
+        if cost_of_join(lower + upper, size) <= before * tolerance {
+            std::mem::swap(&mut nodes[middle].scope, scope);
+            (nodes[middle].children, nodes[middle].size) = (Some([staying, sinking]), size);
+            (nodes[middle].multiplications, nodes[parent].multiplications) = (lower, upper);
+            nodes[parent].children = Some([middle, rising]);
+        }
+    }
+
+    /// The joins, depth first and numbered anew, so that each table is used soon after it is made.
+    fn joins(&self, leaves: usize) -> Vec<[NodeId; 2]> {
+        let (mut parents_first, mut pending) = (Vec::new(), vec![NodeId::new(self.nodes.len() - 1)]);
+        while let Some(node) = pending.pop() {
+            if let Some(children) = self.nodes[node].children {
+                parents_first.push((node, children));
+                pending.extend(children);
+            }
+        }
+        let mut new_ids: Vec<NodeId> = (0..self.nodes.len()).map(NodeId::new).collect();
+        let renumber = |(place, (node, children)): (usize, (NodeId, [NodeId; 2]))| {
+            new_ids[node] = NodeId::new(leaves + place);
+            children.map(|child| new_ids[child])
+        };
+        parents_first.into_iter().rev().enumerate().map(renumber).collect()
+    }
+}

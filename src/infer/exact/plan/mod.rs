@@ -1,0 +1,120 @@
+//! Finds a cheap order in which to multiply a problem's factors, searching for as long as that pays. Effort is counted
+//! in steps and never by a clock, so the same script always gets the same plans.
+
+mod anneal;
+mod greedy;
+mod tree;
+
+use rand::SeedableRng;
+
+pub use anneal::tune;
+pub use tree::Tree;
+
+use super::check_in;
+use super::ids::{Axis, FactorId};
+use super::problem::Problem;
+use crate::infer::Outcome;
+use crate::monitor::Monitor;
+
+type Dice = rand::rngs::Xoshiro256PlusPlus;
+
+/// Some factors of a problem, and what is wanted of their product.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub problem: &'a Problem,
+    pub factors: &'a [FactorId],
+    pub goal: Goal<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    /// One table over these axes, with all others summed out.
+    Joint(&'a [Axis]),
+    /// A table over each of these axes.
+    Each(&'a [Axis]),
+    /// The case of the chosen axes that has the most weight.
+    Likeliest,
+}
+
+impl<'a> Goal<'a> {
+    /// The axes that stay in every table up to the root.
+    pub fn open(self) -> &'a [Axis] {
+        match self {
+            Goal::Joint(axes) => axes,
+            Goal::Each(_) | Goal::Likeliest => &[],
+        }
+    }
+
+    /// How many times over the work of the tree is done. The sweep back makes two tables at each join.
+    pub fn sweeps(self) -> f64 {
+        if matches!(self, Goal::Each([_, _, ..])) { 3.0 } else { 1.0 }
+    }
+}
+
+impl Task<'_> {
+    /// Whether some axes are summed and others chosen. Annealing does not keep to the order that this forces.
+    fn is_mixed(&self) -> bool {
+        let mut axes = self.factors.iter().flat_map(|&factor| self.problem.free_axes(factor));
+        matches!(self.goal, Goal::Likeliest) && axes.any(|axis| !self.problem.domains[axis].is_chosen)
+    }
+}
+
+/// The longest search, in steps: a few seconds.
+const MOST_EFFORT: f64 = 8e9;
+
+/// The best tree so far, and what has been spent on finding it.
+pub struct Search {
+    pub tree: Tree,
+    effort: f64,
+    /// What one greedy order takes.
+    greedy_effort: f64,
+    dice: Dice,
+}
+
+impl Search {
+    /// Nothing if the task is far out of reach.
+    pub fn start(task: &Task) -> Option<Search> {
+        let (tree, effort) = greedy::greedy(task, None);
+        Some(Search { tree: tree?, effort, greedy_effort: effort, dice: Dice::seed_from_u64(0) })
+    }
+
+    /// Searches until the effort is a fair share of what running the best tree would take, `runs` times over.
+    pub fn improve(&mut self, task: &Task, runs: f64, monitor: &dyn Monitor) -> Outcome<()> {
+        let share = tune("SHARE", 0.5);
+        loop {
+            let allowance = (self.tree.cost * runs * share).min(MOST_EFFORT) - self.effort;
+            if allowance < self.greedy_effort || self.tree.joins.len() < 2 {
+                return Ok(());
+            }
+            // Each round is as long as all before it, and the allowance shrinks as the tree gets better.
+            let round = allowance.min(self.effort.max(4.0 * self.greedy_effort));
+            let greedy_share = if task.is_mixed() { 1.0 } else { tune("GREEDY", 0.3) };
+            self.try_greedy_orders(task, round * greedy_share, monitor)?;
+            if greedy_share < 1.0 {
+                let effort = round * (1.0 - greedy_share);
+                let moves = effort / anneal::MOVE_STEPS;
+                let heat = tune("HEAT", 0.3) * (moves / self.tree.len() as f64 / tune("SWEEPS", 100.0)).sqrt().min(1.0);
+                let tree = anneal::anneal(task, &self.tree, moves, heat, &mut self.dice, monitor)?;
+                self.effort += effort;
+                self.offer(tree);
+            }
+        }
+    }
+
+    pub fn offer(&mut self, tree: Tree) {
+        if tree.cost < self.tree.cost {
+            self.tree = tree;
+        }
+    }
+
+    fn try_greedy_orders(&mut self, task: &Task, effort: f64, monitor: &dyn Monitor) -> Outcome<()> {
+        let end = self.effort + effort;
+        while self.effort < end {
+            check_in(monitor)?;
+            let (tree, effort) = greedy::greedy(task, Some(&mut self.dice));
+            self.effort += effort;
+            tree.into_iter().for_each(|tree| self.offer(tree));
+        }
+        Ok(())
+    }
+}

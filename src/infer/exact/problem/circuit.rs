@@ -1,0 +1,254 @@
+//! Breaks a formula into steps of two inputs each, so that no table is built over all of its variables.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use crate::diagnostic::Code;
+use crate::infer::{Failure, Outcome};
+use crate::model::{Cases, Formula, Fraction, Known, Network, Number, State, VariableId};
+
+/// Cases that the steps of one formula may have together.
+const MOST_CASES: usize = 1 << 22;
+
+/// Each step is a function of variables and earlier steps. The last gives the formula's value.
+pub struct Circuit {
+    steps: Vec<Step>,
+    /// The value that each state of the last step stands for.
+    values: Vec<Number>,
+}
+
+pub struct Step {
+    pub inputs: SmallVec<[Wire; 2]>,
+    /// For each case of the inputs, with the last fastest.
+    pub outputs: Vec<State>,
+    pub states: usize,
+    input_sizes: SmallVec<[usize; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wire {
+    Variable(VariableId),
+    Step(usize),
+}
+
+impl Circuit {
+    pub fn new(network: &Network, formula: &Formula) -> Outcome<Circuit> {
+        let mut builder = Builder { network, steps: Vec::new(), cases: 0, last_sum: None };
+        let mut root = builder.lower(formula)?;
+        if !matches!(root.wire, Some(Wire::Step(_))) {
+            root = builder.step(&[&root], |case| root.values[case[0].index()].clone())?;
+        }
+        Ok(Circuit { steps: builder.steps, values: root.values })
+    }
+
+    /// Every value that the formula can take, and perhaps more if it mentions a variable twice. Some may repeat.
+    pub fn values(&self) -> &[Number] {
+        &self.values
+    }
+
+    /// Whether every one of [`Circuit::values`] is sure to be reached.
+    pub fn is_tree(&self) -> bool {
+        itertools::Itertools::all_unique(&mut self.steps.iter().flat_map(|step| &step.inputs))
+    }
+
+    /// The steps, with the last one giving one of `states` for each value. States of earlier steps that can make no
+    /// difference to it are merged, so `C1 + … + C300 >= 3` never counts past 3.
+    pub fn conclude(mut self, states: usize, state_of: impl Fn(&Number) -> State) -> Vec<Step> {
+        let mut classes: Vec<Vec<State>> = self.steps.iter().map(|step| vec![State::new(0); step.states]).collect();
+        let last = self.steps.len() - 1;
+        classes[last] = self.values.iter().map(state_of).collect();
+        for (index, step) in self.steps.iter_mut().enumerate().rev() {
+            step.outputs.iter_mut().for_each(|output| *output = classes[index][output.index()]);
+            for (position, input) in step.inputs.iter().enumerate() {
+                if let Wire::Step(earlier) = *input {
+                    step.tell_apart(position, &mut classes[earlier]);
+                }
+            }
+        }
+        let examples: Vec<Vec<usize>> = classes[..last].iter().map(|classes| first_of_each(classes)).collect();
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            step.keep_only(&examples);
+            step.states = examples.get(index).map_or(states, Vec::len);
+        }
+        self.steps
+    }
+}
+
+impl Step {
+    /// Splits the classes of one input's states wherever two of them lead to different outputs.
+    fn tell_apart(&self, position: usize, classes: &mut [State]) {
+        let stride: usize = self.input_sizes[position + 1..].iter().product();
+        let mut seen = FxHashMap::default();
+        for (state, class) in classes.iter_mut().enumerate() {
+            let runs = self.outputs.chunks(stride).skip(state).step_by(self.input_sizes[position]);
+            let fresh = State::new(seen.len());
+            *class = *seen.entry((*class, runs.collect::<Vec<_>>())).or_insert(fresh);
+        }
+    }
+
+    /// Keeps one example of each class of the earlier steps' states.
+    fn keep_only(&mut self, examples: &[Vec<usize>]) {
+        let mut cases = vec![0];
+        for (input, &size) in self.inputs.iter().zip(&self.input_sizes) {
+            let states = match *input {
+                Wire::Step(earlier) => examples[earlier].clone(),
+                Wire::Variable(_) => (0..size).collect(),
+            };
+            cases = cases.iter().flat_map(|case| states.iter().map(move |state| case * size + state)).collect();
+        }
+        self.outputs = cases.into_iter().map(|case| self.outputs[case]).collect();
+    }
+}
+
+/// The first state of each class, where classes are numbered as they first appear.
+fn first_of_each(classes: &[State]) -> Vec<usize> {
+    let mut firsts = Vec::new();
+    for (state, class) in classes.iter().enumerate() {
+        if class.index() == firsts.len() {
+            firsts.push(state);
+        }
+    }
+    firsts
+}
+
+/// A part of a formula: its value for each state of a wire, or its only value.
+#[derive(Clone)]
+struct Term {
+    wire: Option<Wire>,
+    values: Vec<Number>,
+}
+
+impl Term {
+    fn constant(value: Number) -> Term {
+        Term { wire: None, values: vec![value] }
+    }
+
+    fn map(self, function: impl Fn(&Number) -> Number) -> Term {
+        Term { values: self.values.iter().map(function).collect(), ..self }
+    }
+}
+
+struct Builder<'a> {
+    network: &'a Network,
+    steps: Vec<Step>,
+    cases: usize,
+    /// `3 <= A + B + C <= 7` has its sum twice, and two chains side by side would square the work.
+    last_sum: Option<(&'a Formula, Term)>,
+}
+
+impl<'a> Builder<'a> {
+    fn lower(&mut self, formula: &'a Formula) -> Outcome<Term> {
+        match formula {
+            Formula::Constant(value) => Ok(Term::constant(value.clone())),
+            Formula::Variable(id) | Formula::Is(id, _) => {
+                let value = |state| formula.evaluate(&|_| Known::state(self.network.variable(*id), state));
+                Ok(Term {
+                    wire: Some(Wire::Variable(*id)),
+                    values: self.network.states(*id).all().map(value).collect(),
+                })
+            }
+            Formula::Not(inner) => Ok(self.lower(inner)?.map(|value| value.is_zero().into())),
+            Formula::All(parts) => {
+                self.fold(Term::constant(Number::ONE), parts, |all, next| (!all.is_zero() && !next.is_zero()).into())
+            }
+            Formula::Any(parts) => {
+                self.fold(Term::constant(Number::ZERO), parts, |any, next| (!any.is_zero() || !next.is_zero()).into())
+            }
+            Formula::Compare(relation, left, right) => {
+                let (left, right) = (self.lower(left)?, self.lower(right)?);
+                self.join(left, right, |left, right| relation.holds(left, right).into())
+            }
+            Formula::Apply(function, parts) => {
+                let first = self.lower(&parts[0])?.map(|value| function.apply([value.clone()]));
+                self.fold(first, &parts[1..], |left, right| function.apply([left.clone(), right.clone()]))
+            }
+            Formula::Arithmetic(first, rest) => {
+                if let Some((_, term)) = self.last_sum.as_ref().filter(|(last, _)| *last == formula) {
+                    return Ok(term.clone());
+                }
+                let mut term = self.lower(first)?;
+                for (operator, part) in rest {
+                    let next = self.lower(part)?;
+                    term = self.join(term, next, |left, right| operator.apply(left, right))?;
+                }
+                self.last_sum = Some((formula, term.clone()));
+                Ok(term)
+            }
+        }
+    }
+
+    fn fold(
+        &mut self,
+        first: Term,
+        parts: &'a [Formula],
+        operation: impl Fn(&Number, &Number) -> Number,
+    ) -> Outcome<Term> {
+        parts.iter().try_fold(first, |term, part| {
+            let next = self.lower(part)?;
+            self.join(term, next, &operation)
+        })
+    }
+
+    /// Only terms on two different wires need a step.
+    fn join(&mut self, left: Term, right: Term, operation: impl Fn(&Number, &Number) -> Number) -> Outcome<Term> {
+        Ok(match (left.wire, right.wire) {
+            (_, None) => left.map(|value| operation(value, &right.values[0])),
+            (None, _) => right.map(|value| operation(&left.values[0], value)),
+            (wire, other) if wire == other => {
+                let pairs = left.values.iter().zip(&right.values);
+                Term { wire, values: pairs.map(|(left, right)| operation(left, right)).collect() }
+            }
+            _ => {
+                let (left, right) = (self.narrow(left)?, self.narrow(right)?);
+                let value = |case: &[State]| operation(&left.values[case[0].index()], &right.values[case[1].index()]);
+                self.step(&[&left, &right], value)?
+            }
+        })
+    }
+
+    /// Moves a term with far fewer values than states to a wire of its own.
+    fn narrow(&mut self, term: Term) -> Outcome<Term> {
+        let distinct = || term.values.iter().map(Identity::of).collect::<IndexSet<_, FxBuildHasher>>().len();
+        if term.values.len() <= 16 || term.values.len() <= 4 * distinct() {
+            return Ok(term);
+        }
+        self.step(&[&term], |case| term.values[case[0].index()].clone())
+    }
+
+    fn step(&mut self, inputs: &[&Term], value: impl Fn(&[State]) -> Number) -> Outcome<Term> {
+        let input_sizes: SmallVec<_> = inputs.iter().map(|input| input.values.len()).collect();
+        self.cases += input_sizes.iter().product::<usize>();
+        if self.cases > MOST_CASES {
+            let message = "the parts of this formula take too many values to work through exactly";
+            return Err(Failure::refused(Code::TooLarge, message, "estimate it by sampling: add `by weighting`"));
+        }
+        let (mut seen, mut values, mut outputs) = (IndexSet::with_hasher(FxBuildHasher), Vec::new(), Vec::new());
+        let mut cases = Cases::new(input_sizes.iter().copied());
+        while let Some(case) = cases.advance() {
+            let value = value(case);
+            let (state, is_new) = seen.insert_full(Identity::of(&value));
+            values.extend(is_new.then_some(value));
+            outputs.push(State::new(state));
+        }
+        let inputs = inputs.iter().filter_map(|input| input.wire).collect();
+        self.steps.push(Step { inputs, outputs, states: values.len(), input_sizes });
+        Ok(Term { wire: Some(Wire::Step(self.steps.len() - 1)), values })
+    }
+}
+
+/// A number as a key.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Exact(Fraction),
+    Float { mantissa: u64, exponent: i64 },
+}
+
+impl Identity {
+    fn of(number: &Number) -> Identity {
+        number.as_fraction().cloned().map(Identity::Exact).unwrap_or_else(|| {
+            let wide = number.to_wide();
+            Identity::Float { mantissa: wide.mantissa().to_bits(), exponent: wide.exponent() }
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! Builds a problem from the variables that a question mentions and their ancestors. Nothing else is looked at.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::circuit::{Circuit, Step, Wire};
+use super::{Factor, Problem, Weights};
+use crate::infer::exact::ids::{Axes, Axis};
+use crate::infer::{Failure, Outcome};
+use crate::model::{Cpt, Formula, Local, Network, NoisyOr, Number, Observation, State, VariableId, Wide};
+
+/// A network, with the weights of each table that has been used so far.
+pub struct Library {
+    pub network: Arc<Network>,
+    weights: Vec<Option<Arc<Weights>>>,
+}
+
+impl Library {
+    pub fn new(network: Arc<Network>) -> Library {
+        Library { weights: vec![None; network.len()], network }
+    }
+}
+
+pub struct Gatherer<'a> {
+    network: &'a Network,
+    weights: &'a mut [Option<Arc<Weights>>],
+    problem: Problem,
+    axes: FxHashMap<VariableId, Axis>,
+    /// Variables that have an axis but no factor yet.
+    pending: Vec<(VariableId, Axis)>,
+}
+
+/// The states of an axis that stands for an event.
+const FAILS: State = State::new(0);
+const HOLDS: State = State::new(1);
+
+impl<'a> Gatherer<'a> {
+    pub fn new(library: &'a mut Library) -> Gatherer<'a> {
+        let room = library.network.len().min(256);
+        Gatherer {
+            network: &library.network,
+            weights: &mut library.weights,
+            problem: Problem { domains: Vec::with_capacity(room), factors: Vec::with_capacity(room) },
+            axes: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+            pending: Vec::with_capacity(room),
+        }
+    }
+
+    pub fn axis(&mut self, variable: VariableId) -> Axis {
+        *self.axes.entry(variable).or_insert_with(|| {
+            let axis = self.problem.add_axis(self.network.states(variable).len());
+            self.pending.push((variable, axis));
+            axis
+        })
+    }
+
+    pub fn axes(&mut self, variables: &[VariableId]) -> Axes {
+        variables.iter().map(|&variable| self.axis(variable)).collect()
+    }
+
+    /// The axes that `most_likely` picks states for. They come before anything is observed.
+    pub fn choose(&mut self, variables: &[VariableId]) -> Axes {
+        let axes = self.axes(variables);
+        axes.iter().for_each(|&axis| self.problem.domains[axis].is_chosen = true);
+        axes
+    }
+
+    pub fn observe(&mut self, given: &[Observation]) -> Outcome<()> {
+        let mut events = Vec::new();
+        for observation in given {
+            match observation {
+                Observation::State(variable, state) => {
+                    let axis = self.axis(*variable);
+                    self.problem.fix(axis, *state)?;
+                }
+                Observation::Event(event) => events.push(event),
+                Observation::Likelihood(variables, weights) => {
+                    let factor = Factor { axes: self.axes(variables), weights: likelihood(weights)?, origin: None };
+                    self.problem.factors.push(factor);
+                }
+                Observation::Reading(..) | Observation::Intervention(..) => {
+                    unreachable!("the solver deals with real values and interventions")
+                }
+            }
+        }
+        self.events(&events)?.into_iter().try_for_each(|(axis, state)| self.problem.fix(axis, state))
+    }
+
+    /// Axes that have these states exactly when all the events happen.
+    pub fn events(&mut self, events: &[&Formula]) -> Outcome<Vec<(Axis, State)>> {
+        // The two ends of a range are about the same sum, and share its chain if they are one formula.
+        let belong_together = |first: &&Formula, second: &&Formula| {
+            matches!((first, second), (Formula::Compare(..), Formula::Compare(..)))
+                && first.variables() == second.variables()
+        };
+        let groups = events.chunk_by(belong_together).map(|group| match group {
+            [Formula::Is(variable, state)] => Ok((self.axis(*variable), *state)),
+            _ => {
+                let circuit = Circuit::new(self.network, &Formula::All(group.iter().copied().cloned().collect()))?;
+                Ok((self.outcome(circuit, 2, |value| if value.is_zero() { FAILS } else { HOLDS }), HOLDS))
+            }
+        });
+        groups.collect()
+    }
+
+    /// An axis whose state follows from the value of a circuit.
+    pub fn outcome(&mut self, circuit: Circuit, states: usize, state_of: impl Fn(&Number) -> State) -> Axis {
+        let axis = self.problem.add_axis(states);
+        self.add_steps(circuit.conclude(states, state_of), axis);
+        axis
+    }
+
+    /// The problem, with the factors of every variable so far and of their ancestors.
+    pub fn finish(mut self) -> Outcome<Problem> {
+        while let Some((variable, axis)) = self.pending.pop() {
+            match self.network.nodes()[variable.index()].local.as_ref().map(|local| (local, &**local)) {
+                Some((local, Local::Table(_))) => self.add_table(variable, axis, local),
+                Some((_, Local::NoisyOr(gate))) => self.add_noisy_or(variable, axis, gate),
+                Some((_, Local::Gate(formula))) => {
+                    // The checker has made sure that a value which is no state cannot be reached.
+                    let states = self.network.states(variable);
+                    let state_of = |value: &Number| states.with_value(value).unwrap_or_default();
+                    self.add_steps(Circuit::new(self.network, formula)?.conclude(states.len(), state_of), axis);
+                }
+                Some((_, Local::Cases(_))) | None => unreachable!("every ancestor is discrete and has a table"),
+            }
+        }
+        Ok(self.problem)
+    }
+
+    /// The problem, with every case of the variables so far weighing the same.
+    pub fn finish_without_tables(self) -> Problem {
+        self.problem
+    }
+
+    fn add_table(&mut self, variable: VariableId, axis: Axis, local: &Arc<Local>) {
+        let mut axes = self.axes(self.network.parents(variable));
+        axes.push(axis);
+        let weights = self.weights[variable.index()].get_or_insert_with(|| Weights::shared(local.clone())).clone();
+        self.problem.add_distribution(Factor { axes, weights, origin: Some(variable) });
+    }
+
+    /// A chain whose links each say whether the leak or one of the causes so far has turned the effect on.
+    fn add_noisy_or(&mut self, variable: VariableId, effect: Axis, gate: &NoisyOr) {
+        let (network, parents) = (self.network, self.network.parents(variable));
+        let is_on = |variable, state| network.states(variable).yes() == Some(State::new(state));
+        let row = |on: &Number| [0, 1].map(|state| if is_on(variable, state) { on.clone() } else { Number::ONE - on });
+        let mut link = if parents.is_empty() { effect } else { self.problem.add_axis(2) };
+        self.add_numbers(&[link], row(&gate.leak).into());
+        for (place, (&parent, strength)) in parents.iter().zip(&gate.strengths).enumerate() {
+            let next = if place + 1 == parents.len() { effect } else { self.problem.add_axis(2) };
+            let rows = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(so_far, cause)| match is_on(variable, so_far) {
+                true => row(&Number::ONE),
+                false if is_on(parent, cause) => row(strength),
+                false => row(&Number::ZERO),
+            });
+            let cause = self.axis(parent);
+            self.add_numbers(&[link, cause, next], rows.concat());
+            link = next;
+        }
+    }
+
+    fn add_numbers(&mut self, axes: &[Axis], cells: Vec<Number>) {
+        let weights = Weights::table(Cpt::from_numbers(cells));
+        self.problem.add_distribution(Factor { axes: axes.into(), weights, origin: None });
+    }
+
+    fn add_steps(&mut self, steps: Vec<Step>, last: Axis) {
+        let (mut links, count) = (Vec::new(), steps.len());
+        for step in steps {
+            let inputs = step.inputs.iter().map(|wire| match *wire {
+                Wire::Variable(variable) => self.axis(variable),
+                Wire::Step(earlier) => links[earlier],
+            });
+            let mut axes: Axes = inputs.collect();
+            let link = if links.len() + 1 == count { last } else { self.problem.add_axis(step.states) };
+            // Summing over a function of chosen axes is the same as choosing it, and choosing keeps tables small.
+            let is_settled = |&axis: &Axis| self.problem.domains[axis].is_chosen || self.problem.size(axis) == 1;
+            self.problem.domains[link].is_chosen |= axes.iter().all(is_settled);
+            links.push(link);
+            axes.push(link);
+            self.problem.add_distribution(Factor { axes, weights: Weights::function(step.outputs), origin: None });
+        }
+    }
+}
+
+/// Only the ratios of virtual evidence matter, so it is brought as near to the range of doubles as it can be.
+fn likelihood(weights: &[Number]) -> Outcome<Arc<Weights>> {
+    let exponents = weights.iter().filter(|weight| !weight.is_zero()).map(|weight| weight.to_wide().exponent());
+    let largest = exponents.max().ok_or(Failure::Impossible)?;
+    let scale = |weight: &Number| weight.map(|weight| weight * Wide::new(1.0, -largest));
+    let is_exact = weights.iter().all(|weight| weight.as_fraction().is_some());
+    let cells = if is_exact || largest.abs() < 64 { weights.to_vec() } else { weights.iter().map(scale).collect() };
+    Ok(Weights::table(Cpt::from_numbers(cells)))
+}

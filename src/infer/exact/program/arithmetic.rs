@@ -1,0 +1,194 @@
+//! The kinds of number that a program can run on. A table is its cells times one scale.
+
+use dashu_base::{Gcd, UnsignedAbs};
+use dashu_int::UBig;
+
+use crate::infer::exact::problem::{Cells, Exponents, Weights};
+use crate::model::{Cpt, Fraction, Number, Wide};
+
+/// The default is 0.
+pub trait Arithmetic: Clone + Default + PartialOrd + Send + Sync {
+    /// The default is that of a table of 0s and 1s.
+    type Scale: Clone + Default + Send;
+
+    fn one() -> Self;
+
+    fn add(&mut self, term: Self);
+
+    fn times(&self, other: &Self) -> Self;
+
+    fn to_number(&self) -> Number;
+
+    /// What a cell of 1 stands for.
+    fn unit(scale: &Self::Scale) -> Number;
+
+    /// Copies the cells at some offsets of a table, unless they are out of range.
+    fn load(table: &Cpt, exponents: Option<Exponents>, offsets: &[usize], cells: &mut [Self]) -> Option<Self::Scale>;
+
+    /// The weights as they are, if they need no converting.
+    fn borrow(_weights: &Weights) -> Option<(&[Self], Self::Scale)> {
+        None
+    }
+
+    /// The scale of a table whose cells are sums of so many products, unless one of those might be out of range.
+    fn scale_of_product(left: &Self::Scale, right: &Self::Scale, terms: usize) -> Option<Self::Scale>;
+
+    /// Moves a table to the middle of the range.
+    fn recentre(_cells: &mut [Self], _scale: &mut Self::Scale) {}
+}
+
+/// A power of two, and bounds on the cells that show a product to be in range without a look at any of them.
+#[derive(Clone, Copy, Default)]
+pub struct Gauge {
+    shift: i64,
+    exponents: Exponents,
+}
+
+impl Arithmetic for f64 {
+    type Scale = Gauge;
+
+    fn one() -> f64 {
+        1.0
+    }
+
+    #[inline(always)]
+    fn add(&mut self, term: f64) {
+        *self += term;
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &f64) -> f64 {
+        self * other
+    }
+
+    fn to_number(&self) -> Number {
+        (*self).into()
+    }
+
+    fn unit(scale: &Gauge) -> Number {
+        Wide::new(1.0, scale.shift).into()
+    }
+
+    fn load(table: &Cpt, exponents: Option<Exponents>, offsets: &[usize], cells: &mut [f64]) -> Option<Gauge> {
+        cells.iter_mut().zip(offsets).for_each(|(cell, &offset)| *cell = table.doubles()[offset]);
+        Some(Gauge { shift: 0, exponents: exponents? })
+    }
+
+    #[inline]
+    fn borrow(weights: &Weights) -> Option<(&[f64], Gauge)> {
+        let Cells::Table(table) = weights.cells() else { return None };
+        Some((table.doubles(), Gauge { shift: 0, exponents: weights.exponents? }))
+    }
+
+    #[inline]
+    fn scale_of_product(left: &Gauge, right: &Gauge, terms: usize) -> Option<Gauge> {
+        let low = left.exponents.low + right.exponents.low;
+        let high = left.exponents.high + right.exponents.high + terms.next_power_of_two().ilog2() as i32;
+        let gauge = Gauge { shift: left.shift + right.shift, exponents: Exponents { low, high } };
+        (low >= f64::MIN_EXP && high < f64::MAX_EXP).then_some(gauge)
+    }
+
+    fn recentre(cells: &mut [f64], scale: &mut Gauge) {
+        let Exponents { low, high } = Exponents::of(cells);
+        let middle = ((low + high) / 2).clamp(-1000, 1000);
+        let factor = libm::scalbn(1.0, -middle);
+        cells.iter_mut().for_each(|cell| *cell *= factor);
+        scale.shift += i64::from(middle);
+        scale.exponents = Exponents { low: low - middle, high: high - middle };
+    }
+}
+
+/// For tables whose own cells are too far apart for doubles.
+impl Arithmetic for Wide {
+    type Scale = ();
+
+    fn one() -> Wide {
+        Wide::ONE
+    }
+
+    fn add(&mut self, term: Wide) {
+        *self = *self + term;
+    }
+
+    fn times(&self, other: &Wide) -> Wide {
+        *self * *other
+    }
+
+    fn to_number(&self) -> Number {
+        (*self).into()
+    }
+
+    fn unit((): &()) -> Number {
+        Wide::ONE.into()
+    }
+
+    fn load(table: &Cpt, _: Option<Exponents>, offsets: &[usize], cells: &mut [Wide]) -> Option<()> {
+        cells.iter_mut().zip(offsets).for_each(|(cell, &offset)| *cell = table.cell(offset).to_wide());
+        Some(())
+    }
+
+    fn scale_of_product((): &(), (): &(), _: usize) -> Option<()> {
+        Some(())
+    }
+}
+
+#[derive(Clone)]
+pub struct Denominator(UBig);
+
+impl Default for Denominator {
+    fn default() -> Denominator {
+        Denominator(UBig::ONE)
+    }
+}
+
+/// Fractions, as whole numbers over one denominator. Nothing is reduced until the answer.
+impl Arithmetic for UBig {
+    type Scale = Denominator;
+
+    fn one() -> UBig {
+        UBig::ONE
+    }
+
+    fn add(&mut self, term: UBig) {
+        *self += term;
+    }
+
+    fn times(&self, other: &UBig) -> UBig {
+        self * other
+    }
+
+    fn to_number(&self) -> Number {
+        Number::integer(self.clone())
+    }
+
+    fn unit(scale: &Denominator) -> Number {
+        Number::Exact(Fraction::from_parts(1.into(), scale.0.clone()))
+    }
+
+    fn load(table: &Cpt, _: Option<Exponents>, offsets: &[usize], cells: &mut [UBig]) -> Option<Denominator> {
+        let fractions: Vec<Fraction> = offsets.iter().map(|&offset| fraction(table.cell(offset))).collect();
+        let least_multiple = |common: UBig, next: &UBig| next / (&common).gcd(next) * common;
+        let common = fractions.iter().map(Fraction::denominator).fold(UBig::ONE, least_multiple);
+        for (cell, fraction) in cells.iter_mut().zip(&fractions) {
+            *cell = fraction.numerator().unsigned_abs() * (&common / fraction.denominator());
+        }
+        Some(Denominator(common))
+    }
+
+    fn scale_of_product(left: &Denominator, right: &Denominator, _: usize) -> Option<Denominator> {
+        Some(Denominator(&left.0 * &right.0))
+    }
+}
+
+/// A double is taken as its shortest decimal, which is what its file said.
+fn fraction(number: Number) -> Fraction {
+    if let Number::Exact(fraction) = number {
+        return fraction;
+    }
+    let wide = number.to_wide();
+    let (double, shift) = if wide.fits_f64() { (wide.to_f64(), 0) } else { (wide.mantissa(), wide.exponent()) };
+    let decimal = Number::from_decimal(&format!("{double:e}")).and_then(|decimal| decimal.as_fraction().cloned());
+    decimal.unwrap_or_default() * Fraction::from(2).pow(shift.clamp(-FARTHEST_SHIFT, FARTHEST_SHIFT) as isize)
+}
+
+const FARTHEST_SHIFT: i64 = 1 << 20;

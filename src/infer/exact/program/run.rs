@@ -1,0 +1,170 @@
+//! Carries out a program in one kind of number, and reads off its results.
+
+use super::contraction::Contraction;
+use super::{Arithmetic, Operation, Place, Program, Table};
+use crate::infer::Outcome;
+use crate::infer::exact::check_in;
+use crate::infer::exact::ids::{Axis, FactorId, TableId};
+use crate::infer::exact::problem::{Cells, Problem};
+use crate::model::Number;
+use crate::monitor::Monitor;
+
+/// With fewer multiplications than this, a program neither starts threads nor reports progress.
+const LONG_PROGRAM: usize = 1 << 21;
+
+/// A table of weights, each of which is its cell times the unit. Ratios within one table need only the cells.
+pub struct Scaled {
+    pub cells: Vec<Number>,
+    pub unit: Number,
+}
+
+pub struct Run<'a, T: Arithmetic> {
+    pub(super) program: &'a Program,
+    pub(super) problem: &'a Problem,
+    arena: &'a mut [T],
+    scales: Vec<T::Scale>,
+    offsets: Vec<usize>,
+}
+
+impl<'a, T: Arithmetic> Run<'a, T> {
+    /// The finished run, unless a number might have gone out of range. The arena grows to fit, and may hold anything.
+    pub fn new(
+        program: &'a Program,
+        problem: &'a Problem,
+        arena: &'a mut Vec<T>,
+        monitor: &dyn Monitor,
+        progress: &(dyn Fn(f64) + Sync),
+    ) -> Outcome<Option<Run<'a, T>>> {
+        if arena.len() < program.cells {
+            *arena = Vec::new();
+            *arena = vec![T::default(); program.cells];
+        }
+        arena[0] = T::one();
+        let scales = vec![T::Scale::default(); program.tables.len()];
+        let mut run = Run { program, problem, arena, scales, offsets: Vec::new() };
+        let is_in_range = match program.multiplications {
+            ..LONG_PROGRAM => run.take_steps(monitor, None),
+            // Running on a thread of the pool saves handing each step over to it.
+            _ => rayon::scope(|_| run.take_steps(monitor, Some(progress))),
+        };
+        Ok(is_in_range?.then_some(run))
+    }
+
+    /// One of the program's results, over every state of its axes.
+    pub fn result(&mut self, index: usize, axes: &[Axis]) -> Scaled {
+        let (problem, id) = (self.problem, self.program.results[index]);
+        let mut offsets = std::mem::take(&mut self.offsets);
+        problem.locate_cases(axes, &mut offsets);
+        let mut cells = vec![T::default().to_number(); axes.iter().map(|&axis| problem.domains[axis].states).product()];
+        let (found, layout) = (self.cells(id), &self.program.tables[id].axes);
+        if layout[..] == *axes {
+            offsets.iter().zip(found).for_each(|(&offset, cell)| cells[offset] = cell.to_number());
+        } else {
+            let mut sources = vec![0];
+            for &axis in axes {
+                let (size, stride) = (problem.size(axis), self.stride(id, axis));
+                sources = sources.iter().flat_map(|start| (0..size).map(move |place| start + place * stride)).collect();
+            }
+            offsets.iter().zip(sources).for_each(|(&offset, source)| cells[offset] = found[source].to_number());
+        }
+        self.offsets = offsets;
+        Scaled { cells, unit: T::unit(&self.scales[id]) }
+    }
+
+    pub(super) fn cells(&self, id: TableId) -> &[T] {
+        find(self.problem, &self.program.tables[id], |start| &self.arena[start..])
+    }
+
+    /// 0 if the table lacks the axis.
+    pub(super) fn stride(&self, id: TableId, axis: Axis) -> usize {
+        let axes = &self.program.tables[id].axes;
+        let faster = axes.iter().position(|&other| other == axis).map(|place| &axes[place + 1..]);
+        faster.map_or(0, |faster| faster.iter().map(|&axis| self.problem.size(axis)).product())
+    }
+
+    /// Only a long program has `progress`.
+    fn take_steps(&mut self, monitor: &dyn Monitor, progress: Option<&(dyn Fn(f64) + Sync)>) -> Outcome<bool> {
+        let mut done = 0;
+        for step in &self.program.steps {
+            let scale = match &step.operation {
+                Operation::Load(factor) => self.load(*factor, step.output),
+                Operation::Contract(inputs, contraction) => {
+                    check_in(monitor)?;
+                    let scale = self.scale_of_product(*inputs, contraction);
+                    self.contract(*inputs, step.output, contraction, progress.is_some(), monitor)?;
+                    let before = std::mem::replace(&mut done, 0);
+                    done = before + contraction.multiplications;
+                    if let Some(progress) = progress.filter(|_| before / LONG_PROGRAM < done / LONG_PROGRAM) {
+                        progress(done as f64 / self.program.multiplications as f64);
+                    }
+                    scale
+                }
+            };
+            let Some(scale) = scale else { return Ok(false) };
+            self.scales[step.output] = scale;
+        }
+        Ok(true)
+    }
+
+    fn load(&mut self, factor: FactorId, output: TableId) -> Option<T::Scale> {
+        let (problem, table) = (self.problem, &self.program.tables[output]);
+        let (axes, weights) = (&problem.factors[factor].axes, &problem.factors[factor].weights);
+        let Place::Arena(start) = table.place else { return T::borrow(weights).map(|(_, scale)| scale) };
+        let cells = &mut self.arena[start..][..table.len];
+        match weights.cells() {
+            Cells::Table(source) => {
+                problem.locate_cases(axes, &mut self.offsets);
+                T::load(source, weights.exponents, &self.offsets, cells)
+            }
+            Cells::Function(states) => {
+                let (&last, others) = axes.split_last()?;
+                problem.locate_cases(others, &mut self.offsets);
+                cells.fill(T::default());
+                for (row, &case) in cells.chunks_mut(problem.size(last)).zip(&self.offsets) {
+                    problem.place(last, states[case]).into_iter().for_each(|place| row[place] = T::one());
+                }
+                Some(T::Scale::default())
+            }
+        }
+    }
+
+    /// The bounds in a scale grow loose as tables are multiplied, so the cells are looked at before giving up.
+    #[inline]
+    fn scale_of_product(&mut self, inputs: [TableId; 2], contraction: &Contraction) -> Option<T::Scale> {
+        let terms = contraction.products_per_cell();
+        let attempt = |run: &Self| T::scale_of_product(&run.scales[inputs[0]], &run.scales[inputs[1]], terms);
+        attempt(self).or_else(|| {
+            inputs.into_iter().filter(|&input| input != super::ONE).find_map(|input| {
+                let Table { place: Place::Arena(start), len, .. } = self.program.tables[input] else { return None };
+                T::recentre(&mut self.arena[start..][..len], &mut self.scales[input]);
+                attempt(self)
+            })
+        })
+    }
+
+    #[inline]
+    fn contract(
+        &mut self,
+        [small, large]: [TableId; 2],
+        output: TableId,
+        contraction: &Contraction,
+        use_threads: bool,
+        monitor: &dyn Monitor,
+    ) -> Outcome<()> {
+        let tables = &self.program.tables;
+        let Table { place: Place::Arena(first), len, .. } = tables[output] else { unreachable!("outputs have room") };
+        let (before, rest) = self.arena.split_at_mut(first);
+        let (output, after) = rest.split_at_mut(len);
+        let from = |start: usize| if start < first { &before[start..] } else { &after[start - first - len..] };
+        let inputs = [find(self.problem, &tables[small], from), find(self.problem, &tables[large], from)];
+        contraction.run(inputs, output, use_threads, monitor)
+    }
+}
+
+#[inline]
+fn find<'a, T: Arithmetic>(problem: &'a Problem, table: &Table, arena_from: impl Fn(usize) -> &'a [T]) -> &'a [T] {
+    match table.place {
+        Place::Arena(start) => &arena_from(start)[..table.len],
+        Place::Borrowed(factor) => T::borrow(&problem.factors[factor].weights).map_or(&[], |(cells, _)| cells),
+    }
+}
