@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::log::{Checked, Log, Reported, each};
 use super::scope::{Meaning, Scope};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Network, State, Variable, VariableId, spelling};
+use crate::model::{Network, Number, State, Variable, VariableId, spelling};
 use crate::phrase;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Expression, ExpressionKind, Name};
@@ -103,10 +103,19 @@ impl<'a> Context<'a> {
 
     pub fn unknown_state(&self, variable: &Variable, text: &str, span: Span) -> Diagnostic {
         let (name, states) = (&variable.name, variable.states());
-        let all = format!("the states of `{name}` are {}", phrase::and_list(states.names().map(spelling::state)));
+        let whole =
+            states.values().and_then(|values| values.iter().map(Number::as_integer).collect::<Option<Vec<_>>>());
+        let all = match whole.as_deref() {
+            Some(range @ [low, _, .., high])
+                if range.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
+            {
+                format!("the states of `{name}` are {low}..{high}")
+            }
+            _ => format!("the states of `{name}` are {}", phrase::and_list(states.names().map(spelling::state))),
+        };
         let is_worth_searching = !self.log.is_full() && states.values().is_none_or(|_| states.yes().is_some());
         let help = match is_worth_searching.then(|| phrase::nearest(text, states.names())).flatten() {
-            Some(near) => format!("did you mean `{}`? {all}", spelling::state(near)),
+            Some(near) => format!("did you mean `{}`?\n{all}", spelling::state(near)),
             None => all,
         };
         let message = format!("`{}` is not a state of `{name}`", phrase::excerpt(text));

@@ -210,7 +210,7 @@ impl Context<'_> {
             let error = Diagnostic::error(Code::Type, second, format!("`{name}` is on two sides of this question"));
             let help =
                 format!("the sides may not overlap: leave it out of one, or take it from a set with `- {{{name}}}`");
-            return self.log.fail(error.label("here").also(first, "and here").help(help));
+            return self.log.fail(error.label("and here").also(first, "here").help(help));
         }
         let [left, right, given] = [0, 1, 2].map(|side| sorted(members(side).map(|(id, ..)| id).collect()));
         Ok(Separation { left, right, given })

@@ -55,6 +55,7 @@ impl Checker<'_, '_> {
         if let Some((last, others)) = cycle.split_last() {
             let message = format!("the param `{}` is defined in terms of itself", last.name.text);
             let error = Diagnostic::error(Code::Cycle, last.span, message)
+                .label("this closes the cycle")
                 .help("give it a number, or a formula of other params");
             self.log.report(others.iter().take(8).fold(error, |error, other| error.also(other.span, "by way of this")));
         }

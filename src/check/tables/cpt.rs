@@ -88,7 +88,7 @@ fn local(site: &Site, table: &Cpt) -> Checked<Local> {
     }
     if let [row @ Row { keys: Keys::None, .. }] = table.rows.as_slice()
         && !site.keyed.is_empty()
-        && !bodies.as_ref().is_ok_and(|bodies| bodies[0].uses_keys(site))
+        && bodies.as_ref().is_ok_and(|bodies| !bodies[0].uses_keys(site))
     {
         return keys::needs_keys(site, row);
     }
@@ -141,7 +141,7 @@ enum Body {
 impl Body {
     fn read(site: &Site, row: &Row) -> Checked<Body> {
         let entries = match &row.body {
-            RowBody::Is(expression) => return Is::read(site, expression).map(Body::Is),
+            RowBody::Is(expression) => return Is::read(site, expression, &row.keys).map(Body::Is),
             RowBody::Entries(entries) => entries,
         };
         let span = entries[0].span.to(row.span);

@@ -21,7 +21,7 @@ pub(super) enum Is {
 }
 
 impl Is {
-    pub fn read(site: &Site, expression: &Expression) -> Checked<Is> {
+    pub fn read(site: &Site, expression: &Expression, keys: &Keys) -> Checked<Is> {
         let (context, span) = (site.context, expression.span);
         let parent =
             context.as_variable(expression).and_then(|id| site.parents.iter().copied().find(|&parent| parent == id));
@@ -29,6 +29,8 @@ impl Is {
             matches!(expression.as_name().and_then(|name| context.scope.meaning(name)), Some(Meaning::Param(_)));
         let is_other = parent.is_some() || (is_param && site.variable.is_numeric());
         match context.find_state(site.variable, expression) {
+            // A row without keys has to use a parent, so it can only be read one way.
+            Some(_) if parent.is_some() && matches!(keys, Keys::None) => {}
             Some(_) if is_other && matches!(expression.kind, ExpressionKind::Name(_)) => {
                 return site.fail(context.state_or_name(site.variable, expression));
             }

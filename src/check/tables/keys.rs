@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::site::Site;
 use crate::check::advice::{self, ROWS_SHOWN};
-use crate::check::log::{Checked, Reported, each};
+use crate::check::log::{Checked, Reported};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Cases, State, VariableId, spelling};
 use crate::phrase;
@@ -52,7 +52,10 @@ pub(super) fn needs_keys<T>(site: &Site, row: &Row) -> Checked<T> {
     let rows = advice::blank_rows(&keys.take(ROWS_SHOWN).collect_vec(), &advice::blank_entries(site.variable));
     let help = format!("start each row with its case, or with `else:` for all of them:\n{rows}");
     site.fail(
-        Diagnostic::error(Code::MissingRows, site.header, message).also(row.span, "this row has no key").help(help),
+        Diagnostic::error(Code::MissingRows, site.header, message)
+            .label("a table with parents")
+            .also(row.span, "this row has no key")
+            .help(help),
     )
 }
 
@@ -65,21 +68,25 @@ pub(super) fn pattern(site: &Site, row: &Row) -> Checked<Pattern> {
         return site
             .fail(Diagnostic::error(Code::RowLength, keys[0].span.to(keys[keys.len() - 1].span), message).help(help));
     }
-    each(keys.iter().zip(&site.keyed).map(|(written, &parent)| key(site, written, parent)))
+    // Keys in the wrong order are one mistake, so a row stops at its first.
+    keys.iter().zip(&site.keyed).map(|(written, &parent)| key(site, written, parent)).collect()
 }
 
 fn key(site: &Site, key: &Expression, parent: VariableId) -> Checked<Option<State>> {
     let (context, variable) = (site.context, site.context.network.variable(parent));
-    let is_about_parent = |subject: &Expression| match subject.as_name() {
-        Some(name) if name == variable.name => Ok(()),
-        _ => {
-            let message = format!("this key has to be about `{}`", variable.name);
-            let names = phrase::excerpt(&spelling::names(context.network, &site.keyed));
-            let error =
-                Diagnostic::error(Code::UnknownState, key.span, message).also(site.header, "the order is set here");
-            site.fail(error.help(format!("keys follow the header: `{names}`")))
-        }
+    let out_of_order = || {
+        let error = Diagnostic::error(
+            Code::UnknownState,
+            key.span,
+            format!("this key has to be a state of `{}`", variable.name),
+        );
+        let names = phrase::excerpt(&spelling::names(context.network, &site.keyed));
+        let error = error.label("this is about another variable").also(site.header, "the order is set here");
+        context.log.report(error.help(format!("keys follow the header: `{names}`")))
     };
+    let is_about_parent =
+        |subject: &Expression| (subject.as_name() == Some(&variable.name)).then_some(()).ok_or_else(out_of_order);
+    let suits = |id: &VariableId| context.find_state(context.network.variable(*id), key);
     match (&key.kind, key.as_equation()) {
         (ExpressionKind::Wildcard, _) => Ok(None),
         (ExpressionKind::Plus(subject) | ExpressionKind::Minus(subject) | ExpressionKind::Not(subject), _)
@@ -89,7 +96,10 @@ fn key(site: &Site, key: &Expression, parent: VariableId) -> Checked<Option<Stat
             context.truth_state(parent, matches!(key.kind, ExpressionKind::Plus(_)), key.span).map(Some)
         }
         (_, Some((subject, state))) => is_about_parent(subject).and_then(|()| context.state(variable, state)).map(Some),
-        _ => context.state(variable, key).map(Some),
+        _ => match suits(&parent) {
+            None if site.keyed.iter().any(|other| suits(other).is_some()) => Err(out_of_order()),
+            found => found.map_or_else(|| context.state(variable, key), Ok).map(Some),
+        },
     }
 }
 
