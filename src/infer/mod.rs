@@ -2,6 +2,7 @@
 //! therefore see only networks with every table, and no intervention.
 
 mod conflict;
+mod doubles;
 pub mod exact;
 pub mod hybrid;
 pub mod information;
@@ -20,6 +21,9 @@ use crate::model::{Belief, Network, Number, Observation, Query, RealSummary, Var
 use crate::monitor::Monitor;
 use exact::Engine;
 use prepare::Preparer;
+
+/// The quantiles that describe a real variable's distribution.
+const SUMMARY_QUANTILES: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 
 pub struct Solver {
     engine: Engine,
@@ -134,4 +138,14 @@ impl Solver {
 
 fn not_by_this_method(what: &str) -> Failure {
     Failure::refused(Code::Type, format!("this method cannot work out {what}"), "leave out `by` for the exact answer")
+}
+
+/// For a row whose numbers depend on real parents, and so could not be checked where it was written.
+fn invalid_distribution(network: &Network, variable: VariableId) -> Failure {
+    let rule = match network.variable(variable).is_real() {
+        true => "its numbers have to be defined, a spread above 0, and the low end of `uniform` below the high end",
+        false => "its chances have to lie in [0, 1] and sum to 1, and `is` has to give one of its states",
+    };
+    let message = format!("`{}` has no valid distribution for some values of its parents", network.name(variable));
+    Failure::refused(Code::BadDistribution, message, format!("{rule}\n`min`, `max` and `abs` keep a number in range"))
 }

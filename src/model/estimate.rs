@@ -9,6 +9,8 @@ use super::Wide;
 pub struct Estimate {
     pub value: Wide,
     pub replicates: Vec<Wide>,
+    /// The least error that the samples can vouch for. They may all agree only because a rare case was never drawn.
+    pub resolution: Wide,
     pub effective_samples: f64,
 }
 
@@ -17,19 +19,26 @@ impl Estimate {
 
     /// A known number, as an operand beside an estimate.
     pub(super) fn certain(value: Wide) -> Estimate {
-        Estimate { value, replicates: vec![value; Estimate::BATCHES], effective_samples: f64::INFINITY }
+        let replicates = vec![value; Estimate::BATCHES];
+        Estimate { value, replicates, resolution: Wide::ZERO, effective_samples: f64::INFINITY }
     }
 
     pub fn std_error(&self) -> Wide {
         let count = self.replicates.len() as f64;
         let mean = self.replicates.iter().fold(Wide::ZERO, |sum, &replicate| sum + replicate) / count.into();
         let squares = self.replicates.iter().map(|&replicate| (replicate - mean) * (replicate - mean));
-        (squares.fold(Wide::ZERO, |sum, square| sum + square) * ((count - 1.0) / count).into()).sqrt()
+        let spread = (squares.fold(Wide::ZERO, |sum, square| sum + square) * ((count - 1.0) / count).into()).sqrt();
+        if spread < self.resolution { self.resolution } else { spread }
     }
 
     pub(super) fn combine(&self, other: &Estimate, operation: impl Fn(Wide, Wide) -> Wide) -> Estimate {
+        let value = operation(self.value, other.value);
+        let shift = |left, right| Some((operation(left, right) - value).abs()).filter(|shift| shift.is_finite());
+        let shifts =
+            [shift(self.value + self.resolution, other.value), shift(self.value, other.value + other.resolution)];
         Estimate {
-            value: operation(self.value, other.value),
+            value,
+            resolution: shifts.into_iter().flatten().fold(Wide::ZERO, |sum, shift| sum + shift),
             replicates: self.replicates.iter().zip(&other.replicates).map(|(&a, &b)| operation(a, b)).collect(),
             effective_samples: self.effective_samples.min(other.effective_samples),
         }

@@ -47,7 +47,8 @@ fn doubles_show_no_noise() {
 #[test]
 fn an_estimate_shows_as_one() {
     let replicates = [0.2893, 0.2921].map(Wide::from).to_vec();
-    let estimate = Estimate { value: 0.290_712.into(), replicates, effective_samples: 21_400.2 };
+    let estimate =
+        Estimate { value: 0.290_712.into(), replicates, resolution: Wide::ZERO, effective_samples: 21_400.2 };
     let shown = number::answer(&estimate.into(), 4).to_string();
     assert_eq!(shown, "0.2907 ± 0.0014 (estimate from 21,400 effective samples)");
 }

@@ -1,0 +1,221 @@
+//! One distribution in doubles: how to draw from it, and how likely a value is.
+
+use std::convert::Infallible;
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::Generator;
+use super::world::{Point, World};
+use crate::infer::doubles::{ln_logistic, ln_normal};
+use crate::model::{Family, Formula, Leaf, Network, NoisyOr, Number, State, States, VariableId};
+
+/// The log density of a value that has a probability of its own. It outweighs any ordinary density.
+const ATOM: f64 = 1e6;
+
+/// How far from 1 the chances of a row may sum.
+const SUM_WITHIN: f64 = 1e-6;
+
+/// How many times wider than a normal distribution a stray draw from it is.
+const STRAY_WIDTH: f64 = 4.0;
+
+pub enum Shape {
+    Normal {
+        mean: Formula<f64>,
+        variance: Formula<f64>,
+    },
+    Uniform {
+        low: Formula<f64>,
+        high: Formula<f64>,
+    },
+    Mixture(Vec<(f64, Shape)>),
+    Equal(Formula<f64>),
+    /// The discrete variable takes the state that has the formula's value.
+    Gate(Formula<f64>, Vec<f64>),
+    Chances(Vec<Formula<f64>>),
+    /// A yes/no variable.
+    Switch {
+        yes: State,
+        cause: Cause,
+    },
+}
+
+pub enum Cause {
+    Sigmoid {
+        input: Formula<f64>,
+        threshold: f64,
+        slope: f64,
+    },
+    /// The logarithm of the chance that the leak fails, and that each parent does when it is in this state.
+    NoisyOr(f64, Vec<(VariableId, State, f64)>),
+}
+
+impl Shape {
+    pub fn new(family: &Family, states: &States) -> Shape {
+        match family {
+            Family::Normal { mean, variance } => Shape::Normal { mean: compile(mean), variance: compile(variance) },
+            Family::Uniform { low, high } => Shape::Uniform { low: compile(low), high: compile(high) },
+            Family::Mixture(parts) => {
+                Shape::Mixture(parts.iter().map(|(weight, part)| (weight.to_f64(), Shape::new(part, states))).collect())
+            }
+            Family::Is(formula) if states.is_empty() => Shape::Equal(compile(formula)),
+            Family::Is(formula) => Shape::gate(formula, states),
+            Family::Chances(chances) => Shape::Chances(chances.iter().map(compile).collect()),
+            Family::Sigmoid { input, threshold, softness } => {
+                let (threshold, slope) = (threshold.to_f64(), 2.0 / softness.to_f64());
+                let cause = Cause::Sigmoid { input: compile(input), threshold, slope };
+                Shape::Switch { yes: states.yes().unwrap_or_default(), cause }
+            }
+        }
+    }
+
+    pub fn gate(formula: &Formula, states: &States) -> Shape {
+        Shape::Gate(compile(formula), states.values().unwrap_or_default().iter().map(Number::to_f64).collect())
+    }
+
+    pub fn noisy_or(network: &Network, variable: VariableId, noisy_or: &NoisyOr) -> Shape {
+        let yes = |variable| network.states(variable).yes().unwrap_or_default();
+        let ln_fails = |chance: &Number| (-chance.to_f64()).ln_1p();
+        let parents = network.parents(variable).iter().zip(&noisy_or.strengths);
+        let causes = parents.map(|(&parent, strength)| (parent, yes(parent), ln_fails(strength))).collect();
+        Shape::Switch { yes: yes(variable), cause: Cause::NoisyOr(ln_fails(&noisy_or.leak), causes) }
+    }
+
+    /// Nothing if the parents' values make the distribution invalid.
+    pub fn draw(&self, world: &World, random: &mut Generator) -> Option<Point> {
+        let real = |value: f64| value.is_finite().then_some(Point::Real(value));
+        match self {
+            Shape::Normal { mean, variance } => {
+                let noise: f64 = random.sample(StandardNormal);
+                real(world.value(mean) + world.value(variance).sqrt() * noise)
+            }
+            Shape::Uniform { low, high } => {
+                let (low, high) = (world.value(low), world.value(high));
+                real(low + (high - low) * random.random::<f64>()).filter(|_| low <= high)
+            }
+            Shape::Mixture(parts) => parts[pick(parts.iter().map(|part| part.0), 1.0, random)].1.draw(world, random),
+            Shape::Equal(formula) => real(world.value(formula)),
+            Shape::Gate(formula, values) => state_with(world.value(formula), values).map(Point::State),
+            Shape::Chances(chances) => {
+                let place = pick(chances.iter().map(|chance| world.value(chance)), total(chances, world)?, random);
+                Some(Point::State(State::new(place)))
+            }
+            Shape::Switch { yes, cause } => {
+                let chance = cause.ln_chance(true, world).exp();
+                let is_no = random.random::<f64>() >= chance;
+                (!chance.is_nan()).then_some(Point::State(State::new(yes.index() ^ usize::from(is_no))))
+            }
+        }
+    }
+
+    /// A draw that favours unlikely values, with the logarithm of the factor that makes up for that.
+    pub fn stray(&self, world: &World, random: &mut Generator) -> Option<(Point, f64)> {
+        match self {
+            Shape::Normal { mean, variance } => {
+                let noise = STRAY_WIDTH * random.sample::<f64, _>(StandardNormal);
+                let value = world.value(mean) + world.value(variance).sqrt() * noise;
+                let correction = ln_normal(noise, 1.0) - ln_normal(noise, STRAY_WIDTH * STRAY_WIDTH);
+                value.is_finite().then_some((Point::Real(value), correction))
+            }
+            Shape::Mixture(parts) => {
+                let (weight, part) = &parts[random.random_range(0..parts.len())];
+                Some((part.draw(world, random)?, (weight * parts.len() as f64).ln()))
+            }
+            _ => Some((self.draw(world, random)?, 0.0)),
+        }
+    }
+
+    /// The logarithm of a state's chance or a value's density. NaN if the distribution is invalid.
+    pub fn ln_likelihood(&self, point: Point, world: &World) -> f64 {
+        let ln_if = |holds: bool, ln: f64| if holds { ln } else { f64::NEG_INFINITY };
+        match (self, point) {
+            (Shape::Normal { mean, variance }, Point::Real(value)) => {
+                ln_normal(value - world.value(mean), world.value(variance))
+            }
+            (Shape::Uniform { low, high }, Point::Real(value)) => {
+                let (low, high) = (world.value(low), world.value(high));
+                ln_if((low..=high).contains(&value), 0.0) - (high - low).ln()
+            }
+            (Shape::Mixture(parts), _) => {
+                let terms = parts.iter().map(|(weight, part)| weight.ln() + part.ln_likelihood(point, world));
+                terms.fold(f64::NEG_INFINITY, ln_sum)
+            }
+            (Shape::Equal(formula), Point::Real(value)) => ln_if(World::are_equal(value, world.value(formula)), ATOM),
+            (Shape::Gate(formula, values), Point::State(state)) => {
+                state_with(world.value(formula), values).map_or(f64::NAN, |found| ln_if(found == state, 0.0))
+            }
+            (Shape::Chances(chances), Point::State(state)) => {
+                total(chances, world).map_or(f64::NAN, |total| (world.value(&chances[state.index()]) / total).ln())
+            }
+            (Shape::Switch { yes, cause }, Point::State(state)) => cause.ln_chance(state == *yes, world),
+            _ => f64::NAN,
+        }
+    }
+
+    /// Whether it leaves no choice, at least some of the time.
+    pub fn has_atom(&self) -> bool {
+        match self {
+            Shape::Equal(_) | Shape::Gate(..) => true,
+            Shape::Mixture(parts) => parts.iter().any(|(_, part)| part.has_atom()),
+            _ => false,
+        }
+    }
+}
+
+impl Cause {
+    fn ln_chance(&self, is_yes: bool, world: &World) -> f64 {
+        match self {
+            Cause::Sigmoid { input, threshold, slope } => {
+                let odds = (world.value(input) - threshold) * slope;
+                ln_logistic(if is_yes { odds } else { -odds })
+            }
+            Cause::NoisyOr(leak, causes) => {
+                let active = causes.iter().filter(|(parent, yes, _)| world.state(*parent) == *yes);
+                let ln_no = active.fold(*leak, |sum, (_, _, fails)| sum + fails);
+                if is_yes { (-ln_no.exp_m1()).ln() } else { ln_no }
+            }
+        }
+    }
+}
+
+pub fn compile(formula: &Formula) -> Formula<f64> {
+    let Ok(compiled) = formula.try_rewrite(&mut |leaf| {
+        Ok::<_, Infallible>(match leaf {
+            Leaf::Constant(number) => Formula::Constant(number.to_f64()),
+            Leaf::Variable(variable) => Formula::Variable(variable),
+            Leaf::Is(variable, state) => Formula::Is(variable, state),
+        })
+    });
+    compiled
+}
+
+/// A place among weights that sum to `total`, drawn in proportion to them.
+pub fn pick(weights: impl Iterator<Item = f64>, total: f64, random: &mut Generator) -> usize {
+    let (mut left, mut chosen) = (random.random::<f64>() * total, 0);
+    for (place, weight) in weights.enumerate().filter(|(_, weight)| *weight > 0.0) {
+        (left, chosen) = (left - weight, place);
+        if left < 0.0 {
+            break;
+        }
+    }
+    chosen
+}
+
+/// `ln(exp(first) + exp(second))`.
+pub fn ln_sum(first: f64, second: f64) -> f64 {
+    let (large, small) = if first > second { (first, second) } else { (second, first) };
+    if small == f64::NEG_INFINITY { large } else { large + (small - large).exp().ln_1p() }
+}
+
+/// The sum of some chances, if they are a distribution.
+fn total(chances: &[Formula<f64>], world: &World) -> Option<f64> {
+    let chances = chances.iter().map(|chance| Some(world.value(chance)).filter(|chance| *chance >= 0.0));
+    chances.sum::<Option<f64>>().filter(|total| (total - 1.0).abs() <= SUM_WITHIN)
+}
+
+fn state_with(value: f64, values: &[f64]) -> Option<State> {
+    // Most numeric variables are ranges, where the place follows from the value.
+    let offset = (value - values.first()?) as usize;
+    let in_range = (values.get(offset) == Some(&value)).then_some(offset);
+    in_range.or_else(|| values.iter().position(|&other| World::are_equal(other, value))).map(State::new)
+}

@@ -1,0 +1,127 @@
+//! One variable's distribution given its parents, laid out for drawing.
+
+use std::sync::OnceLock;
+
+use rand::{Rng, RngExt};
+
+use super::Generator;
+use super::shape::Shape;
+use super::world::{Key, Point, World};
+use crate::model::{Cpt, Local, Network, State, VariableId};
+
+/// Rows up to this long are searched without branches, and longer ones by halving.
+const SHORT_ROW: usize = 8;
+
+pub struct Step<'a> {
+    pub variable: VariableId,
+    /// 0 for a real variable.
+    pub states: usize,
+    pub observed: Option<Point>,
+    key: Key,
+    rule: Rule<'a>,
+}
+
+enum Rule<'a> {
+    /// A cell's bound is the sum of its row up to it, with 1 written as 2^63.
+    Table { table: &'a Cpt, bounds: Vec<u64>, logarithms: OnceLock<Vec<f64>> },
+    /// One for each case of the key.
+    Shapes(Vec<Shape>),
+}
+
+impl<'a> Step<'a> {
+    pub fn new(network: &'a Network, variable: VariableId, local: &'a Local, observed: Option<Point>) -> Step<'a> {
+        let states = network.states(variable);
+        let key = || Key::new(network, network.parents(variable));
+        let (key, rule) = match local {
+            Local::Table(table) => {
+                (key(), Rule::Table { table, bounds: bounds(table, states.len()), logarithms: OnceLock::new() })
+            }
+            Local::Cases(families) => {
+                (key(), Rule::Shapes(families.iter().map(|family| Shape::new(family, states)).collect()))
+            }
+            Local::NoisyOr(causes) => (Key::default(), Rule::Shapes(vec![Shape::noisy_or(network, variable, causes)])),
+            Local::Gate(formula) => (Key::default(), Rule::Shapes(vec![Shape::gate(formula, states)])),
+        };
+        Step { variable, states: states.len(), observed, key, rule }
+    }
+
+    /// Nothing if the parents' values make the distribution invalid.
+    #[inline]
+    pub fn draw(&self, world: &World, random: &mut Generator) -> Option<Point> {
+        let case = world.case(&self.key);
+        match &self.rule {
+            Rule::Table { bounds, .. } => {
+                let (row, drawn) = (&bounds[case * self.states..][..self.states - 1], random.next_u64() >> 1);
+                Some(Point::State(State::new(match row.len() {
+                    1 => usize::from(row[0] <= drawn),
+                    ..SHORT_ROW => row.iter().filter(|&&bound| bound <= drawn).count(),
+                    _ => row.partition_point(|&bound| bound <= drawn),
+                })))
+            }
+            Rule::Shapes(shapes) => shapes[case].draw(world, random),
+        }
+    }
+
+    /// A draw that favours unlikely values, with the logarithm of the factor that makes up for that.
+    pub fn stray(&self, world: &World, random: &mut Generator) -> Option<(Point, f64)> {
+        match &self.rule {
+            Rule::Shapes(shapes) if self.states == 0 => shapes[world.case(&self.key)].stray(world, random),
+            _ => {
+                let point = Point::State(State::new(random.random_range(0..self.states)));
+                match self.ln_likelihood(point, world) + (self.states as f64).ln() {
+                    correction if correction.is_finite() => Some((point, correction)),
+                    _ => Some((self.draw(world, random)?, f64::NEG_INFINITY)),
+                }
+            }
+        }
+    }
+
+    /// The logarithm of a state's chance or a value's density. NaN if the distribution is invalid.
+    #[inline]
+    pub fn ln_likelihood(&self, point: Point, world: &World) -> f64 {
+        let case = world.case(&self.key);
+        match (&self.rule, point) {
+            (Rule::Table { table, logarithms, .. }, Point::State(state)) => {
+                let all = || (0..table.doubles().len()).map(|cell| table.cell(cell).to_wide().ln()).collect();
+                logarithms.get_or_init(all)[case * self.states + state.index()]
+            }
+            (Rule::Table { .. }, Point::Real(_)) => f64::NAN,
+            (Rule::Shapes(shapes), _) => shapes[case].ln_likelihood(point, world),
+        }
+    }
+
+    /// The variable's value in a world.
+    #[inline]
+    pub fn point(&self, world: &World) -> Point {
+        if self.states == 0 { Point::Real(world.real(self.variable)) } else { Point::State(world.state(self.variable)) }
+    }
+
+    /// Whether the variable is a function of its parents.
+    pub fn is_function(&self) -> bool {
+        match &self.rule {
+            Rule::Table { table, .. } => {
+                let is_fixed = |cell| table.cell(cell).is_zero() || table.doubles()[cell] == 1.0;
+                (0..table.doubles().len()).all(is_fixed)
+            }
+            Rule::Shapes(shapes) => shapes.iter().all(|shape| matches!(shape, Shape::Equal(_) | Shape::Gate(..))),
+        }
+    }
+
+    /// Whether the variable is real, and some single value has a probability of its own.
+    pub fn has_atom(&self) -> bool {
+        matches!(&self.rule, Rule::Shapes(shapes) if self.states == 0 && shapes.iter().any(Shape::has_atom))
+    }
+}
+
+/// Dividing by the row's own sum makes its last possible state end at exactly 1, so no impossible state is drawn.
+fn bounds(table: &Cpt, states: usize) -> Vec<u64> {
+    const ONE: f64 = (1u64 << 63) as f64;
+    let rows = table.doubles().chunks(states).flat_map(|row| {
+        let total: f64 = row.iter().sum();
+        row.iter().scan(0.0, move |sum, cell| {
+            *sum += cell;
+            Some((*sum / total * ONE) as u64)
+        })
+    });
+    rows.collect()
+}
