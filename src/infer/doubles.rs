@@ -4,6 +4,9 @@ use std::f64::consts::TAU;
 
 use crate::model::{Function, Operator};
 
+/// How far from 1 the chances of a row may sum.
+pub const SUM_WITHIN: f64 = 1e-6;
+
 #[inline]
 pub fn operate(operator: Operator, left: f64, right: f64) -> f64 {
     match operator {
@@ -40,4 +43,10 @@ pub fn ln_normal(deviation: f64, variance: f64) -> f64 {
 #[inline]
 pub fn ln_logistic(input: f64) -> f64 {
     if input > 0.0 { -(-input).exp().ln_1p() } else { input - input.exp().ln_1p() }
+}
+
+/// `ln(exp(first) + exp(second))`.
+pub fn ln_sum(first: f64, second: f64) -> f64 {
+    let (large, small) = if first > second { (first, second) } else { (second, first) };
+    if small == f64::NEG_INFINITY { large } else { large + (small - large).exp().ln_1p() }
 }

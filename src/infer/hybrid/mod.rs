@@ -1,52 +1,155 @@
-//! Networks with real variables.
+//! Networks with real variables, and statistics of any network.
+//!
+//! Every question takes the same road. The real variables that matter fall into [`blocks`]. Each [`case`] of a block's
+//! discrete variables and mixtures is a system of linear equations, which [`gaussian`] elimination solves, and a
+//! [`remainder`] that is integrated numerically. What each case makes of the evidence goes to the discrete engine as a
+//! likelihood ([`reduced`]). A question with too many cases, or more than two directions to integrate, is estimated.
+
+mod blocks;
+mod case;
+mod covariances;
+mod edges;
+mod gaussian;
+mod integrand;
+mod linear;
+mod mass;
+mod order;
+mod plane;
+mod quadrature;
+mod quantile;
+mod question;
+mod reduced;
+mod remainder;
+mod search;
+mod solve;
+mod statistics;
+mod system;
+mod weight;
 
 use std::sync::Arc;
 
 use super::exact::Engine;
-use super::{Likeliest, Outcome, Precision, Statistic};
+use super::{Failure, Likeliest, Outcome, Precision, Sampler, Sampling, Statistic, sampling};
+use crate::diagnostic::Code;
 use crate::model::{Belief, Network, Number, Observation, Query, RealSummary, VariableId};
+use crate::monitor::Monitor;
+use question::Asker;
+
+/// After this many groups of variables have proved too hard, the marginals that are left are estimated together.
+const MOST_HARD_GROUPS: usize = 200;
 
 pub fn probability(
-    _engine: &mut Engine,
-    _network: &Arc<Network>,
-    _query: &Query,
-    _precision: Precision,
+    engine: &mut Engine,
+    network: &Arc<Network>,
+    query: &Query,
+    precision: Precision,
 ) -> Outcome<Vec<Number>> {
-    todo!()
+    let exact = Asker::new(engine, network, &query.given, precision)?.probability(query);
+    or_estimate(exact, |method| sampling::probability(network, query, method, &**engine.monitor()))
 }
+
+/// Variables that are too hard together, such as many sigmoids of one quantity, are asked about in smaller groups.
 pub fn marginals(
-    _engine: &mut Engine,
-    _network: &Arc<Network>,
-    _variables: &[VariableId],
-    _given: &[Observation],
-    _precision: Precision,
+    engine: &mut Engine,
+    network: &Arc<Network>,
+    variables: &[VariableId],
+    given: &[Observation],
+    precision: Precision,
 ) -> Outcome<Vec<Belief>> {
-    todo!()
+    let mut asker = Asker::new(engine, network, given, precision)?;
+    let (mut beliefs, mut pending, mut failures) = (vec![None; variables.len()], vec![(0, variables)], 0);
+    while let Some((first, group)) = pending.pop().filter(|_| failures < MOST_HARD_GROUPS) {
+        match asker.marginals(group) {
+            Ok(found) => beliefs[first..].iter_mut().zip(found).for_each(|(belief, found)| *belief = Some(found)),
+            Err(Setback::Failed(failure)) => return Err(failure),
+            Err(_) if failures == 0 && asker.marginals(&[]).is_err() => break,
+            Err(_) => {
+                let (early, late) = group.split_at(group.len() / 2);
+                pending.extend([(first + early.len(), late), (first, early)].into_iter().filter(|_| group.len() > 1));
+                failures += 1;
+            }
+        }
+    }
+    let hard: Vec<_> =
+        variables.iter().zip(&beliefs).filter(|(_, belief)| belief.is_none()).map(|(&id, _)| id).collect();
+    let nothing_left = if hard.is_empty() { Ok(Vec::new()) } else { Err(Setback::TooHard) };
+    let estimate = |method| sampling::marginals(network, &hard, given, method, &**engine.monitor());
+    let mut estimates = or_estimate(nothing_left, estimate)?.into_iter();
+    Ok(beliefs.into_iter().filter_map(|belief| belief.or_else(|| estimates.next())).collect())
 }
+
 pub fn most_likely(
-    _engine: &mut Engine,
-    _network: &Arc<Network>,
-    _variables: &[VariableId],
-    _given: &[Observation],
-    _precision: Precision,
+    engine: &mut Engine,
+    network: &Arc<Network>,
+    variables: &[VariableId],
+    given: &[Observation],
+    precision: Precision,
 ) -> Outcome<Likeliest> {
-    todo!()
+    or_estimate(Asker::new(engine, network, given, precision)?.most_likely(variables), |_| {
+        let message = "`most_likely` cannot be worked out exactly through these real variables";
+        Err(Failure::refused(Code::TooLarge, message, "`marginals(* | ...)` gives an estimate for each variable"))
+    })
 }
+
 pub fn statistic(
-    _engine: &mut Engine,
-    _network: &Arc<Network>,
-    _statistic: &Statistic,
-    _given: &[Observation],
-    _precision: Precision,
+    engine: &mut Engine,
+    network: &Arc<Network>,
+    statistic: &Statistic,
+    given: &[Observation],
+    precision: Precision,
 ) -> Outcome<Number> {
-    todo!()
+    let exact = statistics::statistic(&mut Asker::new(engine, network, given, precision)?, statistic);
+    or_estimate(exact, |method| sampling::statistic(network, statistic, given, method, &**engine.monitor()))
 }
+
 pub fn distribution(
-    _engine: &mut Engine,
-    _network: &Arc<Network>,
-    _variable: VariableId,
-    _given: &[Observation],
-    _precision: Precision,
+    engine: &mut Engine,
+    network: &Arc<Network>,
+    variable: VariableId,
+    given: &[Observation],
+    precision: Precision,
 ) -> Outcome<RealSummary> {
-    todo!()
+    let exact = quantile::distribution(&mut Asker::new(engine, network, given, precision)?, variable);
+    or_estimate(exact, |method| sampling::distribution(network, variable, given, method, &**engine.monitor()))
+}
+
+type Attempt<T> = Result<T, Setback>;
+
+enum Setback {
+    /// There is no exact answer within the limits.
+    TooHard,
+    /// This one case cannot happen.
+    RuledOut,
+    Failed(Failure),
+}
+
+impl From<Failure> for Setback {
+    fn from(failure: Failure) -> Setback {
+        Setback::Failed(failure)
+    }
+}
+
+/// Falls back on weighting, and where that is unreliable on Gibbs sampling.
+fn or_estimate<T>(exact: Attempt<T>, estimate: impl Fn(Sampling) -> Outcome<T>) -> Outcome<T> {
+    let refusal = match exact {
+        Ok(answer) => return Ok(answer),
+        Err(Setback::Failed(failure)) => return Err(failure),
+        Err(Setback::TooHard | Setback::RuledOut) => match estimate(Sampling::by(Sampler::Weighting)) {
+            Err(Failure::Refused { code: Code::Unreliable, message, .. }) => message,
+            outcome => return outcome,
+        },
+    };
+    match estimate(Sampling::by(Sampler::Gibbs)) {
+        Err(Failure::Refused { code: Code::Unreliable, .. }) => Err(Failure::refused(
+            Code::Unreliable,
+            refusal,
+            "too many real variables or cases are tied together for an exact answer\n\
+             try more samples, as in `by weighting(samples = 10000000)` or `by gibbs(samples = 1000000)`",
+        )),
+        outcome => outcome,
+    }
+}
+
+fn poll(monitor: &dyn Monitor) -> Attempt<()> {
+    if monitor.should_stop() { Err(Failure::Stopped.into()) } else { Ok(()) }
 }

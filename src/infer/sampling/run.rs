@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::model::Model;
-use super::shape::ln_sum;
 use super::tally::{Samples, Tally};
 use super::world::World;
 use super::{Generator, generator, gibbs, unreliable};
+use crate::infer::doubles::ln_sum;
 use crate::infer::{Failure, Outcome, Sampler, Sampling};
 use crate::model::Estimate;
 use crate::monitor::Monitor;

@@ -7,14 +7,11 @@ use rand_distr::StandardNormal;
 
 use super::Generator;
 use super::world::{Point, World};
-use crate::infer::doubles::{ln_logistic, ln_normal};
+use crate::infer::doubles::{SUM_WITHIN, ln_logistic, ln_normal, ln_sum};
 use crate::model::{Family, Formula, Leaf, Network, NoisyOr, Number, State, States, VariableId};
 
 /// The log density of a value that has a probability of its own. It outweighs any ordinary density.
 const ATOM: f64 = 1e6;
-
-/// How far from 1 the chances of a row may sum.
-const SUM_WITHIN: f64 = 1e-6;
 
 /// How many times wider than a normal distribution a stray draw from it is.
 const STRAY_WIDTH: f64 = 4.0;
@@ -199,12 +196,6 @@ pub fn pick(weights: impl Iterator<Item = f64>, total: f64, random: &mut Generat
         }
     }
     chosen
-}
-
-/// `ln(exp(first) + exp(second))`.
-pub fn ln_sum(first: f64, second: f64) -> f64 {
-    let (large, small) = if first > second { (first, second) } else { (second, first) };
-    if small == f64::NEG_INFINITY { large } else { large + (small - large).exp().ln_1p() }
 }
 
 /// The sum of some chances, if they are a distribution.

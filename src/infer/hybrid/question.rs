@@ -1,0 +1,130 @@
+//! The exact answers, each from one reduction or a few.
+
+use std::sync::Arc;
+
+use super::blocks::{Evidence, Moments, Wanted};
+use super::linear::{shorten, total};
+use super::reduced::{Mixture, Reduced};
+use super::{Attempt, Setback};
+use crate::infer::exact::Engine;
+use crate::infer::{Likeliest, Outcome, Precision};
+use crate::model::{Belief, Formula, Network, Number, Observation, Query, RealSummary, VariableId};
+
+/// Answers questions under one set of observations.
+pub struct Asker<'a> {
+    engine: &'a mut Engine,
+    network: &'a Arc<Network>,
+    pub evidence: Evidence<'a>,
+    precision: Precision,
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(
+        engine: &'a mut Engine,
+        network: &'a Arc<Network>,
+        given: &[Observation],
+        precision: Precision,
+    ) -> Outcome<Self> {
+        Ok(Asker { engine, network, evidence: Evidence::new(network, given)?, precision })
+    }
+
+    /// The query's own observations are not used.
+    pub fn probability(&mut self, query: &Query) -> Attempt<Vec<Number>> {
+        let (events, event) = self.evidence.sort_events(&query.event);
+        let axes = query.over.iter().chain(&query.conditions).copied();
+        let discrete = event.iter().flat_map(Formula::variables).chain(axes).collect();
+        let reduced = self.reduce(&Wanted { discrete, events, ..Wanted::default() })?;
+        let query = Query { over: query.over.clone(), event, conditions: query.conditions.clone(), given: Vec::new() };
+        let cells = reduced.probability(self.engine, query, self.precision)?;
+        Ok(cells.into_iter().map(|cell| if cell.to_f64() > 1.0 { 1.0.into() } else { self.finish(cell) }).collect())
+    }
+
+    /// Undefined at a value that has a probability of its own.
+    pub fn density(&mut self, point: &[(VariableId, Number)]) -> Attempt<Number> {
+        let (mut wanted, mut atoms) = (Wanted::default(), Number::ONE);
+        for (variable, value) in point {
+            match self.evidence.known(*variable) {
+                Some(known) => atoms = atoms * if known.value.equals(value) { Number::Undefined } else { Number::ZERO },
+                None => drop(wanted.point.insert(*variable, value.clone())),
+            }
+        }
+        let mut cells = self.reduce(&wanted)?.probability(self.engine, Query::default(), self.precision)?;
+        Ok(self.finish(cells.swap_remove(0) * atoms))
+    }
+
+    pub fn marginals(&mut self, variables: &[VariableId]) -> Attempt<Vec<Belief>> {
+        let is_real = |variable: &VariableId| self.network.variable(*variable).is_real();
+        let (reals, discrete): (Vec<_>, Vec<_>) = variables.iter().copied().partition(is_real);
+        let quantities = reals.iter().map(|&variable| Formula::Variable(variable)).collect();
+        let wanted = Wanted { discrete, quantities, moments: Moments::Variances, ..Wanted::default() };
+        let (tables, mixtures) = self.reduce(&wanted)?.marginals(self.engine, &wanted.discrete, self.precision)?;
+        let mut summaries = vec![None; reals.len()];
+        for mixture in &mixtures {
+            for (place, &quantity) in mixture.quantities.iter().enumerate() {
+                summaries[quantity] = Some(self.summary(mixture, place));
+            }
+        }
+        let mut summaries = summaries.into_iter().flatten().map(|summary| Belief::Real(Box::new(summary)));
+        let mut tables = tables.into_iter().map(Belief::Discrete);
+        Ok(variables
+            .iter()
+            .filter_map(|variable| if is_real(variable) { summaries.next() } else { tables.next() })
+            .collect())
+    }
+
+    pub fn most_likely(&mut self, variables: &[VariableId]) -> Attempt<Likeliest> {
+        let reduced = self.reduce(&Wanted { discrete: variables.to_vec(), ..Wanted::default() })?;
+        Ok(self.engine.most_likely(&reduced.network, variables, &reduced.given, self.precision)?)
+    }
+
+    /// Each value of a formula of discrete variables that can happen, in rising order, with its probability.
+    pub fn values(&mut self, formula: &Formula) -> Attempt<Vec<(Number, Number)>> {
+        let reduced = self.reduce(&Wanted { discrete: formula.variables(), ..Wanted::default() })?;
+        let values = self.engine.values(&reduced.network, formula, &reduced.given, self.precision)?;
+        let settled = values.into_iter().map(|(value, chance)| (value, reduced.settle(chance)));
+        Ok(settled.filter(|(_, chance)| !chance.is_zero()).collect())
+    }
+
+    /// The distributions of some quantities, in groups that share a block.
+    pub fn mixtures(&mut self, quantities: Vec<Formula>, moments: Moments) -> Attempt<Vec<Mixture>> {
+        let reduced = self.reduce(&Wanted { quantities, moments, ..Wanted::default() })?;
+        Ok(reduced.marginals(self.engine, &[], self.precision)?.1)
+    }
+
+    /// The distribution of one quantity, or of a pair whose covariance is wanted.
+    pub fn mixture(&mut self, quantities: Vec<Formula>, moments: Moments) -> Attempt<Mixture> {
+        self.mixtures(quantities, moments)?.pop().ok_or(Setback::TooHard)
+    }
+
+    pub fn summary(&self, mixture: &Mixture, place: usize) -> RealSummary {
+        let [mean, sd] =
+            [mixture.mean(place), mixture.covariance(place, place).sqrt()].map(|number| self.finish(number));
+        RealSummary { mean, sd, quantiles: Vec::new(), components: Vec::new() }
+    }
+
+    /// A result in the kind of number that was asked for.
+    pub fn finish(&self, number: Number) -> Number {
+        if self.precision == Precision::Floats { number.to_wide().into() } else { number }
+    }
+
+    fn reduce(&self, wanted: &Wanted) -> Attempt<Reduced> {
+        Reduced::new(self.engine, self.network, &self.evidence, wanted)
+    }
+}
+
+impl Mixture {
+    pub fn mean(&self, place: usize) -> Number {
+        total(self.parts.iter().map(|part| &part.share * &part.spread.means[place]))
+    }
+
+    /// The covariance within the parts, plus that between them.
+    pub fn covariance(&self, first: usize, second: usize) -> Number {
+        let (first_mean, second_mean) = (self.mean(first), self.mean(second));
+        total(self.parts.iter().map(|part| {
+            let spread = &part.spread;
+            let within = spread.covariance.as_ref().filter(|_| first != second).unwrap_or(&spread.variances[first]);
+            shorten((&spread.means[first] - &first_mean) * (&spread.means[second] - &second_mean) + within)
+                * &part.share
+        }))
+    }
+}

@@ -1,0 +1,270 @@
+//! What is left after the linear algebra: factors and curves, which often depend on only one or two directions.
+
+use super::blocks::Moments;
+use super::gaussian::Gaussian;
+use super::integrand::{Affine, Integrand};
+use super::linear::{Linear, shorten, total};
+use super::mass::Mass;
+use super::system::{Curve, Factor, Kind, Quantity, System};
+use super::weight::Weight;
+use super::{Attempt, Setback, covariances, plane};
+use crate::infer::invalid_distribution;
+use crate::model::{Network, Number, Relation};
+use crate::monitor::Monitor;
+
+/// The relative error that an integral may have, and the share of its mass where it may have no value.
+const TOLERANCE: f64 = 1e-8;
+
+/// An integral of a curve that stays this far from settling has no finite value.
+const DIVERGENT: f64 = 1e-3;
+
+/// A variance this small beside a form's own is rounding, and no new direction.
+const ROUNDING: f64 = 1e-24;
+
+/// Up to this many quantities are expanded one by one.
+const FEW_QUANTITIES: usize = 4;
+
+/// The cosine and sine of an angle at which no direction is likely to lie.
+const TURN: [f64; 2] = [48.0 / 73.0, 55.0 / 73.0];
+
+/// The moments of some quantities, as far as they are wanted.
+#[derive(Default)]
+pub struct Spread {
+    pub means: Vec<Number>,
+    pub variances: Vec<Number>,
+    pub covariance: Option<Number>,
+}
+
+pub struct Remainder<'a> {
+    gaussian: &'a Gaussian,
+    network: &'a Network,
+    monitor: &'a dyn Monitor,
+    /// Uncorrelated forms of the noises, with their variances. Every factor and curve is a function of them.
+    directions: Vec<(Linear, Number)>,
+    curves: Vec<Curve<Affine>>,
+    factors: Vec<Factor<Affine>>,
+}
+
+impl<'a> Remainder<'a> {
+    pub fn new(
+        system: &System,
+        gaussian: &'a Gaussian,
+        network: &'a Network,
+        monitor: &'a dyn Monitor,
+    ) -> Attempt<Self> {
+        let mut remainder =
+            Remainder { gaussian, network, monitor, directions: Vec::new(), curves: Vec::new(), factors: Vec::new() };
+        for Factor { kind, arguments, owner } in &system.factors {
+            let arguments = remainder.project(arguments)?;
+            remainder.factors.push(Factor { kind: *kind, arguments, owner: *owner });
+        }
+        for Curve { operation, arguments } in &system.curves {
+            let arguments = remainder.project(arguments)?;
+            remainder.curves.push(Curve { operation: *operation, arguments });
+        }
+        Ok(remainder)
+    }
+
+    /// Multiplies `weight` by the mean of the factors, and gives the quantities' moments under them.
+    pub fn integrate(mut self, quantities: &[Quantity], moments: Moments, weight: &mut Weight) -> Attempt<Spread> {
+        let placed: Vec<Linear> = quantities.iter().map(|quantity| self.gaussian.placed(&quantity.linear)).collect();
+        let mut spread = self.normal_spread(&placed, moments)?;
+        if self.factors.is_empty() && self.curves.is_empty() {
+            return Ok(spread);
+        }
+        self.find_atoms(weight)?;
+        if quantities.is_empty() {
+            weight.multiply_by_exp(self.mass(None, Moments::Means)?.0.ln());
+            return if weight.is_zero() { Err(Setback::RuledOut) } else { Ok(spread) };
+        }
+        let along =
+            |axis| Affine { slopes: std::array::from_fn(|other| f64::from(other == axis)), ..Affine::default() };
+        let axes = self.summarise([along(0), along(1)], moments)?;
+        weight.multiply_by_exp(axes.ln_mass);
+
+        // A quantity is a function of the directions, plus normal noise that the factors know nothing of.
+        let slopes = self.slopes(&placed);
+        let curve = |place: usize| Affine {
+            slopes: self.standardised(&slopes[place]),
+            ..Affine::of_curves(&quantities[place].curved)
+        };
+        let summary =
+            |first: usize, second: usize| match quantities[first].is_linear() && quantities[second].is_linear() {
+                true => Ok(axes.along(curve(first).slopes, curve(second).slopes)),
+                false => self.summarise([curve(first), curve(second)], moments),
+            };
+        let revise = |whole: &mut Number, first: usize, second: usize, revised: f64| {
+            let shared = self
+                .directions
+                .iter()
+                .enumerate()
+                .map(|(axis, (_, variance))| &slopes[first][axis] * &slopes[second][axis] * variance);
+            *whole = &*whole - &total(shared) + Number::from(revised);
+        };
+        for place in 0..quantities.len() {
+            let own = summary(place, place)?;
+            spread.means[place] = &spread.means[place] + &own.means[0].into();
+            spread
+                .variances
+                .get_mut(place)
+                .into_iter()
+                .for_each(|variance| revise(variance, place, place, own.covariance));
+        }
+        if let Some(covariance) = &mut spread.covariance {
+            revise(covariance, 0, 1, summary(0, 1)?.covariance);
+        }
+        Ok(spread)
+    }
+
+    /// The moments of some forms before any factor is applied.
+    fn normal_spread(&self, placed: &[Linear], moments: Moments) -> Attempt<Spread> {
+        let gaussian = self.gaussian;
+        let means = placed.iter().map(|form| gaussian.mean(form)).collect();
+        if moments == Moments::Means {
+            return Ok(Spread { means, ..Spread::default() });
+        }
+        let all =
+            if placed.len() > FEW_QUANTITIES { Some(covariances::variances(gaussian, self.monitor)?) } else { None };
+        let variances = placed.iter().map(|form| match (form.terms.as_slice(), &all) {
+            ([(unknown, factor)], Some(all)) => shorten(factor * factor * &all[*unknown]),
+            _ => {
+                let noises = gaussian.expand(form);
+                gaussian.covariance(&noises, &noises)
+            }
+        });
+        let covariance = || gaussian.covariance(&gaussian.expand(&placed[0]), &gaussian.expand(&placed[1]));
+        Ok(Spread {
+            means,
+            variances: variances.collect(),
+            covariance: (moments == Moments::Covariance).then(covariance),
+        })
+    }
+
+    /// Writes quantities over the directions, adding to them by Gram-Schmidt.
+    fn project(&mut self, quantities: &[Quantity]) -> Attempt<Vec<Affine>> {
+        let gaussian = self.gaussian;
+        let project = |quantity: &Quantity| {
+            let placed = gaussian.placed(&quantity.linear);
+            let (mut rest, mut slopes) = (gaussian.expand(&placed), [Number::ZERO, Number::ZERO]);
+            let rounding = gaussian.covariance(&rest, &rest).to_wide() * ROUNDING.into();
+            for (slope, (direction, variance)) in slopes.iter_mut().zip(&self.directions) {
+                *slope = gaussian.covariance(&rest, direction) / variance;
+                rest = Linear::sum([(&Number::ONE, &rest), (&-&*slope, direction)]);
+            }
+            let variance = gaussian.covariance(&rest, &rest);
+            if variance.to_wide() > rounding {
+                *slopes.get_mut(self.directions.len()).ok_or(Setback::TooHard)? = Number::ONE;
+                self.directions.push((rest, variance));
+            }
+            let constant = gaussian.mean(&placed).to_f64();
+            Ok(Affine { constant, slopes: self.standardised(&slopes), ..Affine::of_curves(&quantity.curved) })
+        };
+        quantities.iter().map(project).collect()
+    }
+
+    /// How each form changes with each direction.
+    fn slopes(&self, placed: &[Linear]) -> Vec<[Number; 2]> {
+        let mut slopes = vec![[Number::ZERO, Number::ZERO]; placed.len()];
+        for (axis, (direction, variance)) in self.directions.iter().enumerate() {
+            let covariances = self.gaussian.covariances_with(direction);
+            slopes.iter_mut().zip(placed).for_each(|(slopes, form)| slopes[axis] = form.dot(&covariances) / variance);
+        }
+        slopes
+    }
+
+    /// Slopes for each standard deviation of a direction.
+    fn standardised(&self, slopes: &[Number; 2]) -> [f64; 2] {
+        let sd = |axis: usize| self.directions.get(axis).map(|(_, variance)| variance.to_wide().sqrt());
+        [0, 1].map(|axis| sd(axis).map_or(0.0, |sd| (slopes[axis].to_wide() * sd).to_f64()))
+    }
+
+    /// An observed curve can be flat at the value observed, as `max(X, 0)` is at 0. The value is then an event.
+    fn find_atoms(&mut self, weight: &mut Weight) -> Attempt<()> {
+        let mut observed = (0..self.factors.len()).filter(|&place| self.factors[place].kind == Kind::Zero);
+        let Some(place) = observed.next() else { return Ok(()) };
+        if observed.next().is_some() {
+            return Err(Setback::TooHard);
+        }
+        self.factors[place].kind = Kind::Holds(Relation::Equal);
+        if self.mass(None, Moments::Means)?.0.ln() > f64::NEG_INFINITY {
+            weight.atoms += 1;
+        } else {
+            self.factors[place].kind = Kind::Zero;
+        }
+        Ok(())
+    }
+
+    /// The mass, and the moments of two functions. A spread that is small beside its mean is integrated again about it.
+    fn summarise(&self, mut functions: [Affine; 2], moments: Moments) -> Attempt<Summary> {
+        let integrate = |functions: &[Affine; 2]| {
+            let (mass, has_value) = self.mass(Some(functions.clone()), moments)?;
+            if mass.ln() == f64::NEG_INFINITY { Err(Setback::RuledOut) } else { Ok(Summary::of(&mass, has_value)) }
+        };
+        let first = integrate(&functions)?;
+        let is_narrow = |place: usize| first.variances[place] < 1e-3 * first.means[place].powi(2);
+        if moments == Moments::Means || !(is_narrow(0) || is_narrow(1)) {
+            return Ok(first);
+        }
+        functions.iter_mut().zip(first.means).for_each(|(function, mean)| function.constant -= mean);
+        let second = integrate(&functions)?;
+        Ok(Summary { means: [0, 1].map(|place| first.means[place] + second.means[place]), ..second })
+    }
+
+    /// The integral, and whether the moments in it have a value.
+    fn mass(&self, functions: Option<[Affine; 2]>, moments: Moments) -> Attempt<(Mass, bool)> {
+        // The last direction is the inner one. An observed curve has to change along it, wherever it changes at all.
+        let [cosine, sine] = match self.directions.len() {
+            ..2 => [0.0, 1.0],
+            _ if self.factors.iter().any(|factor| factor.kind == Kind::Zero) => TURN,
+            _ => [1.0, 0.0],
+        };
+        let turn = |affine: &Affine| {
+            let [first, second] = affine.slopes;
+            Affine { slopes: [cosine * first - sine * second, sine * first + cosine * second], ..affine.clone() }
+        };
+        let is_curved = functions.iter().flatten().any(|function| !function.curves.is_empty());
+        let functions = functions.map(|functions| functions.each_ref().map(turn));
+        let integrand = Integrand::new(&self.curves, &self.factors, turn, functions, moments != Moments::Means);
+        let mass = plane::integrate(&integrand, self.directions.len(), self.monitor)?;
+        match (mass.share(Mass::DOUBT), integrand.blamed()) {
+            (_, Some(owner)) if mass.share(Mass::INVALID) > TOLERANCE => {
+                Err(invalid_distribution(self.network, owner).into())
+            }
+            (doubt, _) if doubt > DIVERGENT && is_curved => Ok((mass, false)),
+            (doubt, _) if doubt > TOLERANCE => Err(Setback::TooHard),
+            _ => Ok((mass, mass.share(Mass::UNDEFINED) <= TOLERANCE)),
+        }
+    }
+}
+
+/// The moments of two functions. They are NaN if they have no value.
+struct Summary {
+    ln_mass: f64,
+    means: [f64; 2],
+    variances: [f64; 2],
+    covariance: f64,
+}
+
+impl Summary {
+    fn of(mass: &Mass, has_value: bool) -> Summary {
+        let [x, y, xx, yy, xy] = Mass::MOMENTS.map(|slot| if has_value { mass.share(slot) } else { f64::NAN });
+        // A mean that is only what rounding leaves of two equal halves is 0.
+        let cleaned = |mean: f64, size| if mean.abs() < 1e-13 * mass.share(size) { 0.0 } else { mean };
+        let means = [cleaned(x, Mass::SIZES[0]), cleaned(y, Mass::SIZES[1])];
+        let covariance = if (xy - x * y).abs() < 1e-13 * (xx * yy).sqrt() { 0.0 } else { xy - x * y };
+        Summary { ln_mass: mass.ln(), means, variances: [xx - x * x, yy - y * y], covariance }
+    }
+
+    /// The moments of two linear forms of these functions.
+    fn along(&self, first: [f64; 2], second: [f64; 2]) -> Summary {
+        let between = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
+            a * c * self.variances[0] + b * d * self.variances[1] + (a * d + b * c) * self.covariance
+        };
+        Summary {
+            ln_mass: self.ln_mass,
+            means: [first, second].map(|[a, b]| a * self.means[0] + b * self.means[1]),
+            variances: [first, second].map(|form| between(form, form)),
+            covariance: between(first, second),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Means and spreads, of real quantities and of discrete ones.
+
+use super::blocks::Moments;
+use super::linear::total;
+use super::question::Asker;
+use super::{Attempt, quantile};
+use crate::infer::Statistic;
+use crate::model::{Formula, Number, Operator};
+
+pub fn statistic(asker: &mut Asker, statistic: &Statistic) -> Attempt<Number> {
+    let found = match statistic {
+        Statistic::Mean(quantity) => mean(asker, quantity)?,
+        Statistic::Variance(quantity) => variance(asker, quantity)?,
+        Statistic::Sd(quantity) => variance(asker, quantity)?.sqrt(),
+        Statistic::Covariance(first, second) => covariance(asker, first, second)?,
+        Statistic::Correlation(first, second) => {
+            covariance(asker, first, second)? / (variance(asker, first)? * variance(asker, second)?).sqrt()
+        }
+        Statistic::Quantile(quantity, level) => quantile::quantile(asker, quantity, level)?,
+        Statistic::Density(point) => asker.density(point)?,
+    };
+    Ok(asker.finish(found))
+}
+
+/// The terms of a sum are taken one by one, so that they do not tie their blocks together.
+fn mean(asker: &mut Asker, quantity: &Formula) -> Attempt<Number> {
+    let (quantity, has_reals) = asker.evidence.read(quantity);
+    if !has_reals {
+        return Ok(expectation(&asker.values(&quantity)?, Number::clone));
+    }
+    let (factors, terms): (Vec<Number>, Vec<Formula>) = terms(&quantity).into_iter().unzip();
+    let mixtures = asker.mixtures(terms, Moments::Means)?;
+    Ok(total(mixtures.iter().flat_map(|mixture| {
+        mixture.quantities.iter().enumerate().map(|(place, &term)| mixture.mean(place) * &factors[term])
+    })))
+}
+
+fn variance(asker: &mut Asker, quantity: &Formula) -> Attempt<Number> {
+    let (quantity, has_reals) = asker.evidence.read(quantity);
+    if has_reals {
+        return Ok(asker.mixture(vec![quantity], Moments::Variances)?.covariance(0, 0));
+    }
+    let values = asker.values(&quantity)?;
+    let mean = expectation(&values, Number::clone);
+    Ok(expectation(&values, |value| (value - &mean) * (value - &mean)))
+}
+
+fn covariance(asker: &mut Asker, first: &Formula, second: &Formula) -> Attempt<Number> {
+    let [(first, first_has_reals), (second, second_has_reals)] = [first, second].map(|side| asker.evidence.read(side));
+    if first_has_reals || second_has_reals {
+        return Ok(asker.mixture(vec![first, second], Moments::Covariance)?.covariance(0, 1));
+    }
+    // Sums, unlike products, break into small steps however many variables they have.
+    let sum = variance(asker, &first.clone().then(Operator::Add, second.clone()))?;
+    Ok((sum - variance(asker, &first.then(Operator::Subtract, second))?) / Number::integer(4))
+}
+
+fn expectation(values: &[(Number, Number)], of: impl Fn(&Number) -> Number) -> Number {
+    values.iter().map(|(value, chance)| of(value) * chance).sum()
+}
+
+/// A formula as a sum of terms, each with a constant factor.
+fn terms(formula: &Formula) -> Vec<(Number, Formula)> {
+    let whole = || vec![(Number::ONE, formula.clone())];
+    let Formula::Arithmetic(first, rest) = formula else { return whole() };
+    let mut sum = terms(first);
+    for (operator, right) in rest {
+        match (operator, right.as_constant()) {
+            (Operator::Add, _) => sum.extend(terms(right)),
+            (Operator::Subtract, _) => sum.extend(terms(right).into_iter().map(|(factor, term)| (-&factor, term))),
+            (Operator::Multiply | Operator::Divide, Some(constant)) => {
+                sum.iter_mut().for_each(|(factor, _)| *factor = operator.apply(factor, constant));
+            }
+            _ => return whole(),
+        }
+    }
+    sum
+}
