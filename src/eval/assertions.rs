@@ -130,8 +130,14 @@ impl Evaluator<'_> {
         let row = |(name, place): &(String, usize)| {
             format!("  {name:width$}  {} against {}", decimal(&left.cells[*place]), decimal(&right.cells[*place]))
         };
-        let heading = (!cases.is_empty())
-            .then(|| if compared.failing.len() > CELLS_SHOWN { "the first of them:" } else { "these:" }.to_owned());
+        let heading = (!cases.is_empty()).then(|| {
+            if compared.failing.len() > CELLS_SHOWN {
+                "the first such cells, left side against right:"
+            } else {
+                "cell by cell, left side against right:"
+            }
+            .to_owned()
+        });
         let lines = compared.link.one_cell.clone().into_iter().chain(heading).chain(cases.iter().map(row)).join("\n");
         (message, (!lines.is_empty()).then_some(lines))
     }

@@ -52,8 +52,12 @@ impl Evaluator<'_> {
             agree("it", "one"),
             agree("it", "them")
         );
-        let error = Diagnostic::error(Code::ImpossibleEvidence, span, message).label("its condition has probability 0");
+        // The function's name stands for the question, which leaves room to mark the observations inside it.
+        let (start, length) = (span.range().start, self.sources.snippet(span).find('(').unwrap_or(0).max(1));
+        let error = Diagnostic::error(Code::ImpossibleEvidence, Span::new(span.file, start..start + length), message);
         let places = conflict.iter().map(|&place| spans[place]).dedup().take(6);
-        Ok(places.fold(error.help(help), |error, place| error.also(place, "")))
+        let labels = std::iter::once(agree("impossible", "this")).chain(std::iter::repeat("conflicts with this"));
+        let error = error.label("its condition has probability 0").help(help);
+        Ok(places.zip(labels).fold(error, |error, (place, label)| error.also(place, label)))
     }
 }
