@@ -20,7 +20,7 @@ pub fn failure(failure: Failure, network: &Network, span: Span) -> Diagnostic {
         Failure::MissingTables(variables) => {
             let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
             let agree = |one, many| phrase::agree(variables.len(), one, many);
-            let tables = variables.iter().take(3).map(|&id| blank_table(network, id)).join("\n");
+            let tables = variables.iter().take(3).map(|&id| blank_table(network, id, ROWS_SHOWN)).join("\n");
             Diagnostic::error(Code::MissingTable, span, format!("{names} {} no table yet", agree("has", "have")))
                 .label(format!("the answer depends on {}", agree("that table", "those tables")))
                 .help(format!("fill in the numbers, above this line:\n{tables}"))
@@ -29,16 +29,16 @@ pub fn failure(failure: Failure, network: &Network, span: Span) -> Diagnostic {
 }
 
 /// A variable's `cpt` statement, with a gap for each number.
-pub(super) fn blank_table(network: &Network, variable: VariableId) -> String {
+pub fn blank_table(network: &Network, variable: VariableId, most_rows: usize) -> String {
     let (header, entries) = (spelling::header(network, variable), blank_entries(network.variable(variable)));
     let keyed = network.parents(variable).iter().copied().filter(|&id| !network.variable(id).is_real()).collect_vec();
     if keyed.is_empty() {
         return format!("{header} {{ {entries} }}");
     }
     let sizes = keyed.iter().map(|&id| network.states(id).len()).collect_vec();
-    let keys = (0..case_count(sizes.clone(), ROWS_SHOWN).unwrap_or(2)).map(|index| Cases::at(&sizes, index));
+    let keys = (0..case_count(sizes.clone(), most_rows).unwrap_or(2)).map(|index| Cases::at(&sizes, index));
     let mut keys = keys.map(|case| spelling::keys(network, &keyed, &case)).collect_vec();
-    if case_count(sizes, ROWS_SHOWN).is_none() {
+    if case_count(sizes, most_rows).is_none() {
         keys.push("else".into());
     }
     format!("{header} {{\n{}\n}}", blank_rows(&keys, &entries))

@@ -71,7 +71,8 @@ impl Checker<'_, '_> {
                 self.push(cause, Action::DropTable(network.variable(variable).clone()));
                 if self.is_entry {
                     let message = format!("the table of `{}` no longer fits, and is dropped", network.name(variable));
-                    let help = format!("give it a new one:\n{}", super::advice::blank_table(&network, variable));
+                    let blank = super::advice::blank_table(&network, variable, super::advice::ROWS_SHOWN);
+                    let help = format!("give it a new one:\n{blank}");
                     self.log.report(Diagnostic::warning(Code::DroppedTable, cause, message).help(help));
                 }
             }
