@@ -1,0 +1,1 @@
+"""Times bnl beside its peers, and prints the tables of docs/performance.md."""
