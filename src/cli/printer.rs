@@ -97,14 +97,18 @@ impl Printer {
         }
     }
 
-    fn explain(&self, sources: &Sources, diagnostic: &Diagnostic) {
-        let has_colour = self.options.has_colour(&io::stderr());
-        match self.options.message_format {
-            MessageFormat::Rich => {
-                console::err(&diagnostic::rich(diagnostic, sources).end_line().to_terminal(has_colour))
+    fn explain(&mut self, sources: &Sources, diagnostic: &Diagnostic) {
+        let mut text = Text::default();
+        if self.options.message_format == MessageFormat::Short {
+            text = diagnostic::short(diagnostic, sources);
+        } else {
+            if !self.transcript.is_empty() {
+                text.end_line();
             }
-            MessageFormat::Short => console::err(&diagnostic::short(diagnostic, sources).to_terminal(has_colour)),
+            text.append(&diagnostic::rich(diagnostic, sources));
+            self.transcript.interrupt();
         }
+        console::err(&text.to_terminal(self.options.has_colour(&io::stderr())));
     }
 
     /// As `commute-1.svg`, `commute-2.svg` and so on, if `--figures` names a folder.

@@ -76,6 +76,15 @@ impl Transcript {
         }
     }
 
+    /// Keeps what comes next apart from something that was written elsewhere.
+    pub fn interrupt(&mut self) {
+        self.last = Some(Shape::Block);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.last.is_none()
+    }
+
     /// Closes a run with how its assertions went, if it had any.
     pub fn finish(&mut self, out: &mut dyn Write, summary: Summary) -> io::Result<()> {
         if summary.passed + summary.failed == 0 { Ok(()) } else { self.start(out, Shape::Block, &tally(summary)) }

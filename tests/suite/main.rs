@@ -1,6 +1,8 @@
 //! End-to-end tests of the `bnl` command. Most cases are plain files: see `cases`, `docs` and `scripts`.
 
 mod cases;
+mod commands;
 mod docs;
 mod harness;
+mod homework;
 mod scripts;

@@ -1,0 +1,119 @@
+//! What scripts that call `bnl` rely on: streams, exit statuses and files.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use crate::harness::{BNL, Folder};
+
+#[test]
+fn the_exit_status_tells_what_happened() {
+    let folder = Folder::new();
+    folder.write("quiet/a.bn", "var A");
+    let cases = [
+        ("bnl run -e 'assert 1 == 1'", 0),
+        ("bnl run -e 'assert 1 == 2'", 1),
+        ("bnl run -e 'assert 1 == 2' -e '1/0'", 2),
+        ("echo 'assert 1 == 2' | bnl run -", 1),
+        ("echo 'assert 1 == 2' | bnl check -", 0),
+        ("bnl check absent.bn", 2),
+        ("bnl run quiet", 2),
+        ("bnl test quiet", 2),
+        ("bnl run quiet/a.bn --set q=1", 2),
+        ("bnl run quiet/a.bn --memory lots", 2),
+        ("bnl completions bash", 0),
+    ];
+    for (command, status) in cases {
+        assert_eq!(folder.run(command).status, status, "{command}");
+    }
+}
+
+#[test]
+fn answers_and_errors_keep_their_streams_and_their_order() {
+    let folder = Folder::new();
+    let command = "bnl run -e 1 -e 1/0 -e 2 --message-format short";
+    let output = folder.run(command).output;
+    assert_eq!(output.lines().map(|line| &line[..1]).collect::<String>(), "1<2", "{output}");
+    assert!(!folder.run(&format!("{command} 2>/dev/null")).output.contains("error"));
+    for line in folder.run(&format!("{command} --json")).output.lines() {
+        assert!(serde_json::from_str::<serde_json::Value>(line).unwrap()["kind"].is_string());
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let folder = Folder::new();
+    folder.write("long.bn", format!("text \"{}\"\n", "word ".repeat(15)).repeat(5000));
+    assert_eq!(folder.run("{ bnl run long.bn; echo $? >&2; } | true").output, "0\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    for command in ["bnl run -e 1 >/dev/full", "bnl report examples/homework/key.bn -o /dev/full"] {
+        let outcome = Folder::new().run(command);
+        assert!(outcome.status == 2 && outcome.output.contains("no space left"), "{}", outcome.output);
+    }
+}
+
+#[test]
+fn an_answer_does_not_wait_for_the_next() {
+    let endless = "var A; cpt A { 0.5 }; query 42; query P(A) by gibbs(samples = 1000000000)";
+    let mut child =
+        Command::new(BNL).args(["run", "-e", endless, "--threads", "1"]).stdout(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let is_running = child.try_wait().unwrap().is_none();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(first.contains("42") && is_running);
+}
+
+#[test]
+fn a_script_opens_only_regular_network_files() {
+    let folder = Folder::new();
+    folder.write("private.txt", "private").run("mkfifo pipe.bn; ln -s private.txt link.bn");
+    for name in ["pipe.bn", "link.bn", "private.txt"] {
+        let outcome = folder.run(&format!("bnl run -e 'use \"{name}\"' --message-format short"));
+        assert!(outcome.output.contains("error[io]"), "{}", outcome.output);
+    }
+}
+
+#[test]
+fn no_control_character_reaches_the_terminal() {
+    let folder = Folder::new();
+    let word = "\x1b[2J\u{9b}\u{202e}\x07";
+    let sound =
+        format!("text \"{word}\"\nproblem \"{word}\" {{ var A {{ \"{word}\", b }} \"{word}\"\ncpt A {{ uniform }}");
+    folder.write("sound.bn", format!("{sound}; query P(A); draw; explain P(A); assert P(A = \"{word}\") == 1 }}"));
+    folder.write("broken.bn", format!("var {word}\nquery P(`{word}`) # {word}"));
+    for command in ["run", "run --json", "run --message-format short", "test", "report"] {
+        for file in ["sound.bn", "broken.bn"] {
+            let output = folder.run(&format!("bnl {command} {file}")).output;
+            assert!(!output.contains(['\x1b', '\u{9b}', '\u{202e}', '\x07']), "{command} {file}: {output:?}");
+        }
+    }
+}
+
+#[test]
+fn a_long_line_is_clipped() {
+    let line = format!("query {}unknown{}", "1 + ".repeat(20_000), " + 1".repeat(100));
+    let outcome = Folder::new().write("long.bn", line).run("bnl run long.bn");
+    assert!(outcome.output.contains("long.bn:1:80007") && outcome.output.len() < 1500, "{}", outcome.output);
+}
+
+#[test]
+fn figures_are_saved_on_request() {
+    let folder = Folder::new();
+    let listing =
+        folder.write("g.bn", "var A; draw; draw").run("bnl run g.bn --figures out >/dev/null; ls -A out").output;
+    assert_eq!(listing, "g-1.svg\ng-2.svg\n");
+}
+
+#[test]
+fn an_estimate_never_looks_exact() {
+    let folder = Folder::new();
+    folder.write("a.bn", "var A; var T: real; A -> T; cpt A { 0.3 }; cpt T | A { normal(A, sd = 1) }");
+    for question in ["P(+A)", "P(A)", "marginals(*)", "P(T)"] {
+        let command = format!("bnl run a.bn -e '{question} by weighting(samples = 2000)'");
+        let [text, json] = ["", " --json"].map(|option| folder.run(&(command.clone() + option)).output);
+        assert!(text.contains('±') && text.contains("effective samples") && json.contains("std_error"), "{text}{json}");
+    }
+}
