@@ -25,7 +25,7 @@ pub fn run(Arguments { input, output }: Arguments, context: &Context) -> Result 
     let path = Some(Path::new(&output));
     files::refuse_overwrite(path, [&input])?;
     let session = context.load(&input)?;
-    let written = console::busy(|| formats::write(format, session.network(), &Default::default()))
+    let written = console::busy(|| formats::write(format, session.network(), &session.typed()))
         .map_err(|refusal| Error::new(format!("cannot write `{output}`: {}", refusal.message)).help(refusal.help))?;
     let bytes = formats::encode(&output, written.text);
     files::write(path, |out| Ok(out.write_all(&bytes)?))?;

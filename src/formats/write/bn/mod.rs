@@ -10,11 +10,8 @@ use super::Written;
 use super::names::{Naming, any_text, keep};
 use crate::model::{Network, States, Variable, VariableId, spelling};
 
-const NAMING: Naming = Naming {
-    variable: |name| keep(name, |character| !matches!(character, '`' | '\n')),
-    state: any_text,
-    label: any_text,
-};
+const NAMING: Naming =
+    Naming { variable: |name| keep(name, |character| character != '\n'), state: any_text, label: any_text };
 
 /// A list of states is broken into lines of about this many bytes.
 const LINE: usize = 100;
