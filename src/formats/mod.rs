@@ -1,6 +1,8 @@
 //! Networks in files: reading other programs' formats, and writing those and `.bn`.
 
 mod read;
+#[cfg(test)]
+mod tests;
 mod text;
 mod write;
 

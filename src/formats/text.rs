@@ -55,3 +55,12 @@ fn unpack(packed: &[u8], limit: usize) -> Result<Vec<u8>, String> {
         Err(error) => Err(format!("its gzip data is damaged ({error})")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn unpacking_stops_at_the_limit() {
+        let packed = super::encode("zeros.gz", "0".repeat(3 << 20));
+        assert_eq!(super::unpack(&packed, 1 << 20), Err("it unpacks to more than 1 MiB".into()));
+    }
+}

@@ -33,8 +33,9 @@ pub fn name(text: &str) -> Cow<'_, str> {
 
 /// A state, in quotes if it needs them.
 pub fn state(text: &str) -> Cow<'_, str> {
+    // Bare, `01` and `1.0` would both be the state `1`.
     let is_number = || {
-        text.len() < 20 && !text.contains(['e', 'E']) && !text.ends_with('.') && Number::from_decimal(text).is_some()
+        text.len() < 20 && !text.contains('e') && Number::from_decimal(text).is_some_and(|value| number(&value) == text)
     };
     if is_plain_name(text) || matches!(text, "true" | "false") || is_number() {
         text.into()

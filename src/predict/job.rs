@@ -1,19 +1,20 @@
 //! What the workers share, and what each does with a chunk of rows.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use csv::ByteRecord;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::cells::Column;
 use super::output::Output;
+use super::score::Scorer;
 use super::sheet::{Layout, line};
-use super::{Error, Problem, Request, columns, score};
+use super::{Error, Problem, Request, columns};
 use crate::diagnostic::Code;
 use crate::escape;
-use crate::infer::{Failure, Outcome, Solver};
+use crate::infer::Failure;
+use crate::infer::exact::Batch;
 use crate::model::{Number, Observation, VariableId};
-use crate::monitor::Monitor;
 use crate::phrase::{and_list, count};
 
 pub struct Job<'a> {
@@ -23,8 +24,9 @@ pub struct Job<'a> {
     width: usize,
     named_width: usize,
     headings: Vec<String>,
-    /// Solvers that no worker is using. Each keeps its plans from one chunk to the next.
-    idle: Mutex<Vec<Solver>>,
+    batch: Option<Batch>,
+    /// Scorers that no worker is using.
+    idle: Mutex<Vec<Scorer<'a>>>,
 }
 
 /// The output for some rows.
@@ -35,7 +37,7 @@ pub struct Scored {
 
 impl<'a> Job<'a> {
     pub fn new(request: &'a Request<'a>, layout: &Layout) -> Result<Job<'a>, Error> {
-        let Request { network, targets, ignored, .. } = request;
+        let Request { network, targets, ignored, monitor, .. } = request;
         let mut bound = columns::bind(network, &layout.header, ignored)?;
         // The column of a lone target is evidence for nothing, so it may hold anything.
         bound.retain(|&(_, id)| *targets != [id]);
@@ -46,6 +48,7 @@ impl<'a> Job<'a> {
         };
         Ok(Job {
             request,
+            batch: Batch::compile(network, &bound.iter().map(|&(_, id)| id).collect_vec(), targets, &**monitor),
             columns: bound.into_iter().map(column).collect(),
             width: layout.header.len(),
             named_width: layout
@@ -68,21 +71,33 @@ impl<'a> Job<'a> {
     }
 
     pub fn score(&self, rows: &[ByteRecord]) -> Result<Scored, Error> {
-        let Request { network, targets, monitor, .. } = self.request;
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut solver = idle().pop().unwrap_or_else(|| Solver::new(Arc::new(Share(monitor.clone()))));
-        let (mut out, mut problems) = (Output::new(self.request), Vec::new());
-        let mut case = Vec::new();
-        for row in rows {
-            let results = match self.read(row, &mut case) {
-                Ok(()) if monitor.should_stop() => self.explain(Err(Failure::Stopped), row)?,
-                Ok(()) => self.explain(score::solve(&mut solver, network, targets, &case), row)?,
-                Err(problem) => Err(problem),
-            };
-            problems.extend(self.short_row(row));
-            self.write(&mut out, row, &results.map_err(|problem| problems.push(problem)).unwrap_or_default());
+        if self.request.monitor.should_stop() {
+            return Err(self.problem(Failure::Stopped, &rows[0]).into());
         }
-        idle().push(solver);
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scorer = idle().pop().unwrap_or_else(|| Scorer::new(self.request));
+        let (mut out, mut problems) = (Output::new(self.request), Vec::new());
+        let mut cases = vec![Vec::new(); Batch::LANES];
+        for rows in rows.chunks(Batch::LANES) {
+            let read =
+                rows.iter().zip(&mut cases).map(|(row, case)| self.read(row, case).inspect_err(|_| case.clear()));
+            let read = read.collect_vec();
+            for (row, read, outcome) in izip!(rows, read, scorer.score(self.batch.as_ref(), &cases[..rows.len()])) {
+                problems.extend(self.short_row(row));
+                match read.and_then(|()| outcome.map_err(|failure| self.problem(failure, row))) {
+                    Ok(results) => self.write(&mut out, row, &results),
+                    // Later rows would fare no better.
+                    Err(problem) if matches!(problem.code, Code::Stopped | Code::MissingTable) => {
+                        return Err(problem.into());
+                    }
+                    Err(problem) => {
+                        problems.push(problem);
+                        self.write(&mut out, row, &[]);
+                    }
+                }
+            }
+        }
+        idle().push(scorer);
         Ok(Scored { text: out.finish(), problems })
     }
 
@@ -108,21 +123,17 @@ impl<'a> Job<'a> {
         format!("this row has {}, but the header has {}", count(row.len(), "cell"), self.width)
     }
 
-    /// A failure as the problem of one row, or as the end of the run.
-    fn explain(&self, outcome: Outcome<Vec<Number>>, row: &ByteRecord) -> Result<Result<Vec<Number>, Problem>, Error> {
-        let problem = |code, message: &str| Problem::error(code, line(row), message);
-        Ok(match outcome {
-            Ok(results) => Ok(results),
-            Err(Failure::Impossible) => {
-                Err(problem(Code::ImpossibleEvidence, "this case cannot happen in the network"))
-            }
-            Err(Failure::Refused { code, message, .. }) => Err(problem(code, &message)),
-            Err(Failure::Stopped) => return Err(problem(Code::Stopped, "stopped before this row was scored").into()),
-            Err(Failure::MissingTables(missing)) => {
+    fn problem(&self, failure: Failure, row: &ByteRecord) -> Problem {
+        let (code, message) = match failure {
+            Failure::Impossible => (Code::ImpossibleEvidence, "this case is impossible in the network".into()),
+            Failure::Refused { code, message, .. } => (code, message),
+            Failure::Stopped => (Code::Stopped, "stopped before this row was scored".into()),
+            Failure::MissingTables(missing) => {
                 let names = and_list(missing.iter().map(|&id| format!("`{}`", self.request.network.name(id))));
-                return Err(problem(Code::MissingTable, &format!("this case needs a table for {names}")).into());
+                (Code::MissingTable, format!("this case needs a table for {names}"))
             }
-        })
+        };
+        Problem::error(code, line(row), message)
     }
 
     /// Cells beyond the header's go after the results, so that those stay in their columns and nothing is lost.
@@ -134,18 +145,5 @@ impl<'a> Job<'a> {
             row.iter().skip(self.width).for_each(|cell| out.copy(cell));
         }
         out.end_row();
-    }
-}
-
-/// A worker's view of the monitor: its share of the memory, and no progress of its own.
-struct Share(Arc<dyn Monitor>);
-
-impl Monitor for Share {
-    fn should_stop(&self) -> bool {
-        self.0.should_stop()
-    }
-
-    fn memory_budget(&self) -> u64 {
-        self.0.memory_budget() / rayon::current_num_threads() as u64
     }
 }

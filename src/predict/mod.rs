@@ -9,6 +9,8 @@ mod job;
 mod output;
 mod score;
 mod sheet;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use csv::{Writer, WriterBuilder};
 
 use super::Request;
 use crate::escape;
-use crate::model::{Number, spelling};
+use crate::model::Number;
 use crate::render::number::decimal;
 
 pub struct Output<'a> {
@@ -34,13 +34,12 @@ impl<'a> Output<'a> {
     pub fn number(&mut self, number: &Number) {
         match number {
             Number::Undefined => self.cell(b""),
-            Number::Estimate(_) => self.cell(decimal(number, self.request.digits).as_bytes()),
-            _ if number.to_wide().fits_f64() => self.double(number.to_f64()),
-            _ => self.cell(spelling::number(number).as_bytes()),
+            Number::Float(_) | Number::Exact(_) if number.to_wide().fits_f64() => self.double(number.to_f64()),
+            _ => self.cell(decimal(number, self.request.digits).as_bytes()),
         }
     }
 
-    pub fn double(&mut self, value: f64) {
+    fn double(&mut self, value: f64) {
         let mut buffer = zmij::Buffer::new();
         let text = buffer.format_finite(rounded(value, self.request.digits));
         self.cell(text.strip_suffix(".0").unwrap_or(text).as_bytes());

@@ -42,6 +42,10 @@ type Text<R> = Chain<Cursor<Vec<u8>>, DecodeReaderBytes<R, Vec<u8>>>;
 pub struct Sheet<R> {
     rows: Rows<Text<R>>,
     layout: Layout,
+    /// The line after the last row.
+    next_line: u64,
+    /// A row that waits for the blank lines above it.
+    ahead: Option<ByteRecord>,
 }
 
 impl<R: Read> Sheet<R> {
@@ -70,7 +74,12 @@ impl<R: Read> Sheet<R> {
                     .into());
             }
         }
-        Ok(Sheet { rows, layout: Layout { header, has_decimal_commas, has_title } })
+        Ok(Sheet {
+            next_line: rows.next_line(),
+            ahead: None,
+            rows,
+            layout: Layout { header, has_decimal_commas, has_title },
+        })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -81,7 +90,7 @@ impl<R: Read> Sheet<R> {
     pub fn read(&mut self, round: &mut Vec<ByteRecord>, most: usize) -> Result<(), Error> {
         round.resize_with(most, ByteRecord::new);
         let (mut filled, mut bytes) = (0, 0);
-        while filled < most && bytes < ROUND_BYTES && self.rows.read(&mut round[filled])? {
+        while filled < most && bytes < ROUND_BYTES && self.next_row(&mut round[filled])? {
             let row = &round[filled];
             bytes += row.as_slice().len() + row.len() * size_of::<usize>();
             // A line of spaces is blank, unless it can be a row's only cell.
@@ -89,6 +98,23 @@ impl<R: Read> Sheet<R> {
         }
         round.truncate(filled);
         Ok(())
+    }
+
+    /// Blank lines are skipped, unless there is one column: that is how a spreadsheet saves its empty cells.
+    fn next_row(&mut self, row: &mut ByteRecord) -> Result<bool, Error> {
+        if let Some(ahead) = self.ahead.take() {
+            *row = ahead;
+        } else if !self.rows.read(row)? {
+            return Ok(false);
+        }
+        if self.layout.header.len() == 1 && self.next_line < line(row) {
+            self.ahead = Some(std::mem::replace(row, ByteRecord::from(vec![""])));
+            row.set_position(Some(Position::new().set_line(self.next_line).clone()));
+            self.next_line += 1;
+        } else {
+            self.next_line = self.rows.next_line();
+        }
+        Ok(true)
     }
 }
 
@@ -130,6 +156,10 @@ impl<R: Read> Rows<R> {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
         Rows(builder.from_reader(lines))
+    }
+
+    fn next_line(&self) -> u64 {
+        self.0.position().line()
     }
 
     fn read(&mut self, row: &mut ByteRecord) -> Result<bool, Error> {

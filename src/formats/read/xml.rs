@@ -9,7 +9,10 @@ use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::limits::{XML_ENTITY_BYTES, XML_NODES};
 use crate::source::{FileId, Span};
 
-static LEXICON: Lexicon = Lexicon::new(">", ",", &[("<!--", "-->")]);
+static TEXT: Lexicon = Lexicon::new("", ",", &[]);
+
+/// For finding numbers again in the file as it stands.
+static SOURCE: Lexicon = Lexicon::new("[]", ",", &[("<!--", "-->"), ("&", ";")]);
 
 /// No entity resolver is given, so nothing outside the file is ever read.
 pub fn parse(file: FileId, text: &str) -> Fallible<Document<'_>> {
@@ -127,9 +130,9 @@ impl<'a> Element<'a> {
 
     pub fn numbers(self) -> Fallible<Numbers<'a>> {
         let (span, mut values) = (self.content(), Vec::new());
-        let source = Scanner::new(&LEXICON, self.file, self.node.document().input_text());
+        let source = Scanner::new(&SOURCE, self.file, self.node.document().input_text());
         for text in self.texts() {
-            let mut scanner = Scanner::new(&LEXICON, self.file, text);
+            let mut scanner = Scanner::new(&TEXT, self.file, text);
             scanner.numbers(&mut values);
             if scanner.peek().is_some() {
                 // That scanner's places are in the parsed text, so the one in the file is found again.

@@ -9,6 +9,7 @@
 //! - `program` turns that order into contractions, and runs them in doubles, wide doubles or whole numbers.
 //! - `solve` drives those three, and cuts the work into pieces if memory is short.
 
+mod batch;
 mod ids;
 mod plan;
 mod problem;
@@ -26,6 +27,7 @@ use super::{Failure, Likeliest, Outcome, Precision};
 use crate::limits;
 use crate::model::{Formula, Network, Number, Observation, Query, State, VariableId, case_count};
 use crate::monitor::{Monitor, Unattended};
+pub use batch::{Batch, Memory};
 use ids::{Axis, FactorId};
 use plan::Goal;
 use problem::{Circuit, Gatherer, Library, Problem};

@@ -59,8 +59,7 @@ impl<'a> RowWriter<'a> {
         if let Some(cells) = cpt.precise() {
             return cells.chunks(width).map(|row| self.chances(row)).collect();
         }
-        let numbers = |row| unscaled(row).iter().map(|&cell| Number::from(cell)).collect_vec();
-        cpt.doubles().chunks(width).map(|row| self.chances(&numbers(row))).collect()
+        cpt.doubles().chunks(width).map(|row| self.chances(&simplest(row))).collect()
     }
 
     fn chances(&self, row: &[Number]) -> Row {
@@ -138,20 +137,30 @@ fn is_rest(chance: &Number, other: &Number) -> bool {
     rest == *chance || (chance.as_fraction().is_none() && (rest.to_f64() / chance.to_f64() - 1.0).abs() < 1e-14)
 }
 
-/// The short decimals that an imported row was scaled from, if they are close enough to 1 to be scaled again when the
-/// script is read. So `0.2000001, 0.8` does not come out with seventeen digits.
-fn unscaled(row: &[f64]) -> Cow<'_, [f64]> {
+/// The shortest numbers that read back as a row of doubles. Those of an imported row seldom are the doubles' own
+/// digits, because it was counted or scaled: they are fractions such as `5/12`, or decimals such as `0.2000001, 0.8`
+/// that are close enough to 1 to be scaled again.
+fn simplest(row: &[f64]) -> Vec<Number> {
     const TRIES: i32 = 40;
-    let smallest = row.iter().copied().filter(|&cell| cell > 0.0).fold(1.0, f64::min);
     let is_whole = |number: f64| (number - number.round()).abs() <= number * 4.0 * f64::EPSILON;
+    let makes_whole = |factor: &f64| row.iter().all(|cell| is_whole(cell * factor));
+    let decimals = |factor: f64, unit: f64| row.iter().map(|cell| ((cell * factor).round() / unit).into()).collect();
+    if makes_whole(&1e10) {
+        return decimals(1e10, 1e10);
+    }
+    // A factor that makes every cell whole follows from what it makes of the smallest.
+    let smallest = row.iter().copied().filter(|&cell| cell > 0.0).fold(1.0, f64::min);
+    let mut totals = (1..=TRIES).map(|count| f64::from(count) / smallest).take_while(|total| *total < 1e4);
+    if let Some(total) = totals.find(|total| is_whole(*total) && makes_whole(total)) {
+        let whole = |number: f64| Number::integer(number.round() as u64);
+        return row.iter().map(|cell| whole(cell * total) / whole(total)).collect();
+    }
     for unit in [1e7, 1e8, 1e9, 1e10] {
-        // The smallest cell was a whole number of units, and each guess at that number fixes the old sum.
-        let guesses = (0..=TRIES).interleave((1..=TRIES).map(|step| -step));
-        let sums = guesses.map(|step| ((smallest * unit).round() + f64::from(step)) / smallest);
-        let mut near = sums.take_while(|sum| (sum / unit - 1.0).abs() < 0.9e-6);
-        if let Some(sum) = near.find(|sum| row.iter().all(|cell| is_whole(cell * sum))) {
-            return row.iter().map(|cell| (cell * sum).round() / unit).collect();
+        let steps = (0..=TRIES).interleave((1..=TRIES).map(|step| -step));
+        let factors = steps.map(|step| ((smallest * unit).round() + f64::from(step)) / smallest);
+        if let Some(factor) = factors.take_while(|factor| (factor / unit - 1.0).abs() < 0.9e-6).find(makes_whole) {
+            return decimals(factor, unit);
         }
     }
-    row.into()
+    row.iter().map(|&cell| cell.into()).collect()
 }
