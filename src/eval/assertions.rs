@@ -6,7 +6,7 @@ use super::comparisons::{Compared, Reason, members, only_in, paired};
 use super::{Answer, Evaluator};
 use crate::check::program::{Term, TermKind, Test};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::infer::{Method, information};
+use crate::infer::information;
 use crate::model::{Cases, Number, Relation, Separation, Table, Value, spelling};
 use crate::source::Span;
 use crate::{explain, phrase};
@@ -40,23 +40,13 @@ impl Evaluator<'_> {
         let mut reasons = explain::separation_reason(self.network, sides);
         let (verdict, label) =
             if holds { ("guaranteed", "every path is blocked") } else { ("not guaranteed", "a path is open") };
-        if !holds
-            && self.are_few(sides)
-            && information::independent(self.solver, self.network, sides, &[], &Method::default()) == Ok(true)
-        {
+        if !holds && information::is_plainly_independent(self.solver, self.network, sides) {
             reasons
                 .push("With these tables they are independent all the same, which `independent(...)` asserts.".into());
         }
         failed(span, format!("{left} is {verdict} to be independent of {right}{condition}"))
             .label(label)
             .help(reasons.join("\n"))
-    }
-
-    /// Whether the numbers are worth a look, for the sake of a remark.
-    fn are_few(&self, sides: &Separation) -> bool {
-        let sizes =
-            [&sides.left, &sides.right, &sides.given].into_iter().flatten().map(|&id| self.network.states(id).len());
-        self.network.len() <= 100 && crate::model::case_count(sizes, 1 << 12).is_some_and(|cases| cases > 0)
     }
 
     fn comparison_failure(&self, compared: &Compared) -> Diagnostic {

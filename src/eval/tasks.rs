@@ -36,7 +36,12 @@ impl Evaluator<'_> {
                     within: self.within.clone(),
                 }
             }
-            Task::ExplainProbability(probability) => explained(self.about(probability, span, explain::probability)?),
+            Task::ExplainProbability(probability) => {
+                let set = probability.given.bare.iter().filter(|bare| bare.is_set).map(|bare| bare.variable);
+                explained(self.about(probability, span, |solver, network, query, method| {
+                    explain::probability(solver, network, query, &set.collect::<Vec<_>>(), method)
+                })?)
+            }
             Task::ExplainSeparation(sides) => {
                 explained(self.solve(span, |solver| explain::separation(solver, network, sides))?)
             }
@@ -82,7 +87,7 @@ impl Evaluator<'_> {
         &mut self,
         probability: &Probability,
         span: Span,
-        work: fn(&mut Solver, &Arc<Network>, &Query, &Method) -> Outcome<T>,
+        work: impl FnOnce(&mut Solver, &Arc<Network>, &Query, &Method) -> Outcome<T>,
     ) -> Answer<T> {
         let query = self.query(probability)?;
         let outcome = work(self.solver, self.network, &query, self.method);

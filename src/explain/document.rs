@@ -21,7 +21,7 @@ pub enum Block {
         header: Vec<Math>,
         rows: Vec<Vec<Math>>,
     },
-    /// The verdict, where that is not a number.
+    /// The verdict, or why there is no number.
     Conclusion(String),
 }
 
@@ -38,7 +38,7 @@ pub struct Line {
 }
 
 /// No part ever needs brackets: a quotient is of single symbols or numbers, and a product holds no sum.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Math {
     /// Notation that is kept in one piece: `P(+J | A)`, `f1(B, A)`, `α`, a variable or a state.
     Symbol(String),
@@ -62,7 +62,7 @@ pub enum Math {
 /// What a program may want from an explanation. Variables go by name, and sets are in declared order.
 #[derive(Clone, Debug)]
 pub enum Facts {
-    /// The cells are those that `query` gives, unless tables are missing. Only elimination has steps.
+    /// The cells are those that `query` gives, if it is one question and has its tables. Only elimination has steps.
     Probability {
         cells: Option<Vec<Number>>,
         steps: Option<Vec<Step>>,

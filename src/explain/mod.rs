@@ -8,6 +8,8 @@ mod probability;
 mod reorder;
 mod separation;
 mod sums;
+#[cfg(test)]
+mod tests;
 
 pub use document::{Block, Explanation, Facts, Line, Math, Path, Step};
 pub use parameters::parameters;

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::notation::{self, and_names, conditional, name};
 use super::separation::drawn;
-use super::{Block, Explanation, Facts, Math};
+use super::{Block, Explanation, Facts, Line, Math};
 use crate::graph;
 use crate::infer::{self, Outcome, Solver};
-use crate::model::{Local, Network, Number, Separation, VariableId, spelling};
+use crate::model::{Local, Network, Number, Separation, State, VariableId, spelling};
 use crate::phrase;
 
 const MOST_VARIABLES: usize = 30;
@@ -101,10 +101,14 @@ fn table(network: &Network, variable: VariableId) -> Vec<Block> {
         return vec![];
     };
 
-    let title = |&state| {
+    let title = |&state: &State| {
         let own = spelling::setting(network.variable(variable), state);
-        Math::Symbol(notation::call("P", vec![own], if parents.is_empty() { vec![] } else { vec!["…".into()] }))
+        Math::Symbol(notation::call("P", vec![own], notation::items(network, parents, &[])))
     };
+    if parents.is_empty() {
+        let line = |state: &State| Line::new(title(state), Math::Number(table.cell(state.index())));
+        return vec![Block::Equations(columns.iter().map(line).collect())];
+    }
     let header = parents.iter().map(|&id| Math::Symbol(name(network, id))).chain(columns.iter().map(title)).collect();
     let (shown, left_out) = notation::split(table.doubles().len() / states.len(), MOST_ROWS);
     let rows = notation::cases(network, parents).take(shown).enumerate().map(|(row, case)| {

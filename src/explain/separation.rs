@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::notation::{self, and_names, name};
 use super::{Block, Explanation, Facts, Math, Path};
 use crate::graph::{self, Junction, Paths, VariableSet};
-use crate::infer::{Method, Outcome, Solver, information};
+use crate::infer::{Outcome, Solver, information};
 use crate::model::{Network, Separation, VariableId};
 use crate::phrase;
 
@@ -34,12 +34,8 @@ pub fn separation(solver: &mut Solver, network: &Arc<Network>, sides: &Separatio
     let is_complete = rest.is_none();
     blocks.extend(rest.map(|rest| Block::Paragraph(rest + if is_separated { ", all blocked" } else { "" })));
 
-    // The numbers only add a remark, so it does not matter if they are missing or too large.
-    let mut in_numbers = || information::independent(solver, network, sides, &[], &Method::default()) == Ok(true);
-    let is_discrete =
-        [&sides.left, &sides.right, &sides.given].into_iter().flatten().all(|&id| !network.variable(id).is_real());
     let mut verdict = judge.verdict(&paths, is_separated);
-    if !is_separated && is_discrete && in_numbers() {
+    if !is_separated && information::is_plainly_independent(solver, network, sides) {
         verdict += " With these tables they happen to be independent all the same.";
     }
     blocks.push(Block::Conclusion(verdict));

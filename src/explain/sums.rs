@@ -28,6 +28,7 @@ pub fn in_symbols<'a>(network: &Network, summed: &[VariableId], factors: impl In
     let factors = factors.into_iter().collect_vec().into_iter().map(|factor| Math::Symbol(symbol(network, factor)));
     match [signs, notation::cut(factors, MOST_FACTORS, "factor")].concat() {
         parts if parts.is_empty() => Math::Number(Number::ONE),
+        mut parts if parts.len() == 1 => parts.swap_remove(0),
         parts => Math::Row(parts),
     }
 }

@@ -82,7 +82,9 @@ pub fn json<Map: SerializeMap>(explanation: &Explanation, object: &mut Map) -> R
 /// A number in the working: in full if that takes only a little longer, or else as a simple fraction if it is one.
 pub fn in_working(value: &Number, digits: usize) -> String {
     let longer = number::decimal(value, digits + 2);
-    let is_simple = value.as_fraction().is_some_and(|fraction| *fraction.denominator() <= 216u8.into());
+    // Such as cards and up to four dice give.
+    let denominator = value.as_fraction().and_then(|fraction| u32::try_from(fraction.denominator()).ok());
+    let is_simple = denominator.is_some_and(|denominator| denominator <= 52 || 1296 % denominator == 0);
     match number::fraction(value, digits).filter(|_| is_simple) {
         _ if Number::from_decimal(&longer).as_ref() == Some(value) => longer,
         Some(fraction) => fraction,

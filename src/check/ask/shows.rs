@@ -16,11 +16,9 @@ impl Context<'_> {
         if let Some(sides) = self.as_separation(expression) {
             return sides.map(Task::ExplainSeparation);
         }
-        match (self.value(expression)?.0.kind, expression.as_call()) {
-            (TermKind::Probability(probability), Some(call)) => {
-                self.none_set(&probability.given, call).map(|()| Task::ExplainProbability(probability))
-            }
-            (TermKind::Parameters(_) | TermKind::JointParameters, _) => Ok(Task::ExplainParameters),
+        match self.value(expression)?.0.kind {
+            TermKind::Probability(probability) => Ok(Task::ExplainProbability(probability)),
+            TermKind::Parameters(_) | TermKind::JointParameters => Ok(Task::ExplainParameters),
             _ => {
                 let help = "it takes one of these:\n  explain P(S | +J)\n  explain S _|_ R | L\n  explain parameters()\n  explain reorder J, S, R";
                 self.type_error(expression.span, "`explain` has no working to show for this", help)

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Code;
 use crate::explain::sums::MOST_CELLS;
-use crate::infer::textbook::{Question, Working};
+use crate::infer::textbook::{Factor, Question, Source, Working};
 use crate::infer::{Failure, Method, Outcome};
 use crate::model::{Formula, Network, Number, Observation, Query, State, VariableId};
 use crate::monitor::Monitor;
@@ -59,6 +59,15 @@ impl<'a> Approach<'a> {
     pub fn is_weight(&self) -> bool {
         let is_virtual = |item: &Observation| matches!(item, Observation::Likelihood(..));
         !self.cancelled.is_empty() || self.question.query.given.iter().any(is_virtual)
+    }
+
+    /// The variable in whose table the answer stands, if it takes no arithmetic.
+    pub fn table_read(&self) -> Option<VariableId> {
+        let [step] = &self.working.steps[..] else { return None };
+        match (&step.factors[..], &step.summed[..]) {
+            ([Factor { source: Source::Table(variable), .. }], []) => Some(*variable),
+            _ => None,
+        }
     }
 
     /// Works out the numbers, if the tables are there and the work is not too large.

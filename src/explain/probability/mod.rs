@@ -7,22 +7,49 @@ mod writer;
 
 use std::sync::Arc;
 
-use super::notation::raw_names;
-use super::{Explanation, Facts, Step};
+use super::notation::{self, raw_names};
+use super::{Block, Explanation, Facts, Step};
 use crate::diagnostic::Code;
 use crate::graph;
 use crate::infer::textbook::Purpose;
 use crate::infer::{Failure, Method, Outcome, Solver};
-use crate::model::{Network, Query};
+use crate::model::{Network, Observation, Query, Setting, VariableId};
 use approach::Approach;
 
-/// The method is the default one unless the script names another. Without the tables, it is worked in symbols alone.
+const MOST_SETTINGS: usize = 4;
+
+/// `set` are the variables that `do` sets to each state in turn. Each of their cases is a question of its own. Without
+/// the tables, a question is worked in symbols alone.
 pub fn probability(
     solver: &mut Solver,
     network: &Arc<Network>,
     query: &Query,
+    set: &[VariableId],
     method: &Method,
 ) -> Outcome<Explanation> {
+    if set.is_empty() {
+        return work(solver, network, query, method);
+    }
+    let (shown, left_out) = notation::split(graph::cases(network, set).to_f64() as usize, MOST_SETTINGS);
+    let (mut blocks, mut is_possible) = (Vec::new(), left_out > 0);
+    for case in notation::cases(network, set).take(shown) {
+        let settings = case.iter().map(|&(id, state)| Observation::Intervention(id, Setting::State(state)));
+        let query = Query { given: settings.chain(query.given.iter().cloned()).collect(), ..query.clone() };
+        blocks.push(Block::Heading(format!("With do({})", notation::settings(network, &case))));
+        match work(solver, network, &query, method) {
+            Err(Failure::Impossible) => blocks.push(Block::Paragraph("The condition cannot happen.".into())),
+            worked => {
+                blocks.extend(worked?.blocks);
+                is_possible = true;
+            }
+        }
+    }
+    blocks.extend(notation::more(left_out, "setting").map(Block::Conclusion));
+    let facts = Facts::Probability { cells: None, steps: None };
+    is_possible.then_some(Explanation { blocks, facts }).ok_or(Failure::Impossible)
+}
+
+fn work(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Explanation> {
     let exact = match method {
         Method::Exact(_) => method.clone(),
         Method::Enumeration | Method::Elimination(_) => Method::default(),

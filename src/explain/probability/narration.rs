@@ -12,7 +12,17 @@ use crate::phrase::{agree, amount};
 pub fn introduction(approach: &Approach, labels: &Labels) -> String {
     let named = labels.abbreviation.clone();
     let named = named.map(|(name, items)| format!("Write {name} for the evidence: {}.", notation::list(items)));
-    let sentences = [named, intervention(approach), Some(method(approach)), barren(approach), cancelled(approach)];
+    let sentences = match approach.table_read() {
+        Some(variable) => vec![named, intervention(approach), Some(reading(approach, variable))],
+        None => vec![
+            named,
+            intervention(approach),
+            Some(method(approach)),
+            barren(approach),
+            cancelled(approach),
+            largest(approach),
+        ],
+    };
     sentences.into_iter().flatten().chain(legend(approach)).join(" ")
 }
 
@@ -41,40 +51,62 @@ fn intervention(approach: &Approach) -> Option<String> {
     })
 }
 
+fn reading(approach: &Approach, variable: VariableId) -> String {
+    let (network, query) = (approach.working.network, &approach.question.query);
+    let name = notation::name(network, variable);
+    let adds_nothing = match query.given.len() + query.conditions.len() > network.parents(variable).len() {
+        true => ", since the rest of what is given tells nothing more about it",
+        false => "",
+    };
+    format!("Read this straight from the table of {name}{adds_nothing}.")
+}
+
 fn method(approach: &Approach) -> String {
     let (question, network) = (&approach.question, approach.working.network);
     let hidden = question.hidden();
-    let (names, variables) = (and_names(network, &hidden), agree(hidden.len(), "variable", "variables"));
-    let product = "By the chain rule, the joint probability is a product with one entry from each table.";
-    let sum = match (&approach.avoided_terms, approach.eliminates) {
-        _ if hidden.is_empty() => String::new(),
-        (Some(terms), _) => {
-            let terms = amount(terms, "term");
-            format!(
-                " Summing it over the hidden {variables} at once would take {terms}, so eliminate them one at a time."
-            )
-        }
-        (None, true) => {
-            " Eliminate each hidden variable in turn: multiply the factors that mention it, and sum it out.".into()
-        }
-        (None, false) => format!(" Sum it over the hidden {variables} {names}."),
+    let variables = agree(hidden.len(), "variable", "variables");
+    let sum = match approach.eliminates {
+        true => format!("sum out the hidden {variables}{}", agree(hidden.len(), "", " one at a time")),
+        false => format!("sum over the hidden {variables} {}", and_names(network, &hidden)),
     };
-    let normalise = if question.needs_normalising() { " Then normalise." } else { "" };
-    format!("{product}{sum}{normalise}")
+    let product = "By the chain rule, multiply one entry from each table";
+    let mut sentences = match (hidden.is_empty(), question.needs_normalising()) {
+        (true, false) => format!("{product}."),
+        (true, true) => format!("{product}, and normalise."),
+        (false, false) => format!("{product}, and {sum}."),
+        (false, true) => format!("{product}, {sum}, and normalise."),
+    };
+    if let Some(terms) = &approach.avoided_terms {
+        sentences += &format!(" Enumeration would take {}.", amount(terms, "term"));
+    }
+    sentences
 }
 
 fn barren(approach: &Approach) -> Option<String> {
     about(approach, &approach.barren, |names, count| {
-        let (is, it) = agree(count, ("is", "it, so it sums"), ("are", "them, so they sum"));
-        format!("{names} {is} left out: nothing in the question descends from {it} to 1.")
+        let (is, table) =
+            agree(count, ("is not an ancestor", "its table sums"), ("are not ancestors", "their tables sum"));
+        format!("{names} {is} of anything in the question, so {table} to 1 and can be left out.")
     })
 }
 
 fn cancelled(approach: &Approach) -> Option<String> {
     about(approach, &approach.cancelled, |names, count| {
-        let (table, it) = agree(count, ("table", "it"), ("tables", "they"));
-        format!("The {table} of {names} can go: given the evidence, {it} would scale every case alike, and cancel.")
+        let (table, it) = agree(count, ("table", "it cancels"), ("tables", "they cancel"));
+        format!("Given the evidence, the {table} of {names} would scale every case alike, so {it}.")
     })
+}
+
+/// The cost of an elimination order.
+fn largest(approach: &Approach) -> Option<String> {
+    let working = &approach.working;
+    let eliminations = working.steps.iter().filter(|step| step.purpose == Purpose::Elimination);
+    let sizes = eliminations.map(|step| step.terms(working.network));
+    let most = sizes.reduce(|most, size| if most.is_less(&size) { size } else { most })?;
+    Some(format!(
+        "Each step multiplies only the factors that mention its variable, and the largest product has {}.",
+        amount(&most, "entry")
+    ))
 }
 
 /// What the less usual factors mean.

@@ -38,16 +38,18 @@ pub fn blocks(approach: &Approach, asked: &Query, cells: Option<&[Number]>) -> V
     let mut overview = writer.overview();
     if eliminations.is_empty() && evidence.is_none() && joint.cells.len() == 1 {
         // The numbers go on from the symbols, in one chain of equations.
-        overview.extend(writer.joint_in_numbers(|_| None));
+        let label = overview.pop_if(|line| line.left.as_ref() == Some(&line.right)).map(|line| line.right);
+        overview.extend(writer.joint_in_numbers(|_| label.clone()));
         blocks.push(Block::Equations(overview));
     } else {
+        overview.retain(|line| line.left.as_ref() != Some(&line.right));
         blocks.push(Block::Equations(overview));
         blocks.extend(writer.eliminations());
         blocks.extend(writer.joint());
         blocks.extend(evidence.into_iter().flat_map(|evidence| writer.normalisation(evidence)));
     }
     if !approach.has_numbers {
-        blocks.push(Block::Paragraph(narration::without_numbers(approach)));
+        blocks.push(Block::Conclusion(narration::without_numbers(approach)));
         blocks.extend(cells.map(|cells| Block::Equations(writer.answers(cells, |_| None))));
     }
     blocks.retain(|block| !matches!(block, Block::Equations(lines) if lines.is_empty()));
@@ -112,13 +114,6 @@ impl Writer<'_> {
             blocks.push(Block::Equations(self.in_full(step, label)));
         }
         blocks.extend(notation::more(left_out, "step").map(Block::Paragraph));
-        if self.eliminations.len() > 1 {
-            let sizes = self.eliminations.iter().map(|step| step.terms(network));
-            let largest = sizes.reduce(|most, size| if most.is_less(&size) { size } else { most });
-            blocks.extend(largest.map(|size| {
-                Block::Paragraph(format!("The largest product of any step has {}.", amount(&size, "entry")))
-            }));
-        }
         blocks
     }
 

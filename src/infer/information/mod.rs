@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::{Failure, Method, Outcome, Solver};
 use crate::diagnostic::Code;
 use crate::graph::{self, VariableSet};
-use crate::model::{Network, Number, Observation, Query, Separation, VariableId, Wide};
+use crate::model::{Network, Number, Observation, Query, Separation, VariableId, Wide, case_count};
 use crate::{limits, phrase};
 
 pub fn independent(
@@ -23,6 +23,13 @@ pub fn independent(
 ) -> Outcome<bool> {
     let mut context = Context::new(solver, network, given, method)?;
     context.are_independent(&context.narrowed(sides))
+}
+
+/// Whether the numbers show an independence, for the sake of a remark. So it is false if that would take long to tell.
+pub fn is_plainly_independent(solver: &mut Solver, network: &Arc<Network>, sides: &Separation) -> bool {
+    let sizes = [&sides.left, &sides.right, &sides.given].into_iter().flatten().map(|&id| network.states(id).len());
+    let is_small = network.len() <= 100 && case_count(sizes, 1 << 12).is_some_and(|cases| cases > 0);
+    is_small && independent(solver, network, sides, &[], &Method::default()) == Ok(true)
 }
 
 pub fn mutual_information(
@@ -192,3 +199,6 @@ fn shared_nats(block: &[Number], columns: usize) -> Number {
 fn ln_1p(small: Wide) -> Wide {
     if small.fits_f64() { small.to_f64().ln_1p().into() } else { small }
 }
+
+#[cfg(test)]
+mod tests;

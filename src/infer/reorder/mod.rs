@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::information::without_axis;
 use super::{Failure, Method, Outcome, Precision, Solver};
@@ -45,6 +46,7 @@ struct Place {
 
 fn place_in_graph(solver: &Solver, network: &Network, order: &[VariableId]) -> Outcome<Vec<Place>> {
     let (mut places, mut edges) = (Vec::new(), 0);
+    let turns: FxHashMap<VariableId, usize> = order.iter().copied().zip(0..).collect();
     let mut ancestors = VariableSet::of(network, &[]);
     for (&variable, mut parents) in order.iter().zip(graph::boundaries(network, order)) {
         edges += parents.len();
@@ -60,6 +62,8 @@ fn place_in_graph(solver: &Solver, network: &Network, order: &[VariableId]) -> O
         let is_unchanged = !ancestors.contains(variable) && parents.iter().eq(old.iter().sorted());
         if is_unchanged {
             parents = old.to_vec();
+        } else {
+            parents.sort_by_key(|parent| turns[parent]);
         }
         ancestors.spread(&[variable], |id| network.parents(id));
         places.push(Place { variable, parents, is_unchanged });
@@ -194,3 +198,6 @@ fn method(network: &Network) -> Method {
 fn too_large(message: String) -> Failure {
     Failure::refused(Code::TooLarge, message, "an order that puts causes before their effects keeps a network small")
 }
+
+#[cfg(test)]
+mod tests;

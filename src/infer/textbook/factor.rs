@@ -1,6 +1,6 @@
 //! The things that are multiplied.
 
-use crate::model::{Formula, Known, Local, Network, Number, State, VariableId};
+use crate::model::{Formula, Network, Number, State, VariableId};
 
 #[derive(Clone, Debug)]
 pub struct Factor {
@@ -37,36 +37,4 @@ impl Factor {
     pub fn free(network: &Network, source: Source) -> Factor {
         Factor::new(network, source, |_| None)
     }
-}
-
-/// The entry of a discrete variable's table for a case, which has a state for every variable of the network.
-pub fn entry(network: &Network, variable: VariableId, case: &[State]) -> Number {
-    let (states, parents, state) = (network.states(variable), network.parents(variable), case[variable.index()]);
-    match network.local(variable) {
-        Some(Local::Table(table)) => table.cell(place(network, parents, case) * states.len() + state.index()),
-        Some(Local::Gate(formula)) => {
-            let known = known(network, case);
-            formula.evaluate(&known).equals(&known(variable).value).into()
-        }
-        Some(Local::NoisyOr(gate)) => {
-            let is_on = |id: VariableId| network.states(id).yes() == Some(case[id.index()]);
-            let causes = gate.strengths.iter().zip(parents).filter(|(_, parent)| is_on(**parent));
-            let strengths = causes.map(|(strength, _)| strength).chain([&gate.leak]);
-            // Adding up the chance of yes keeps its digits when it is tiny, as taking the other from 1 would not.
-            let (on, off) = strengths.fold((Number::ZERO, Number::ONE), |(on, off), strength| {
-                (on + &off * strength, off * (Number::ONE - strength))
-            });
-            if is_on(variable) { on } else { off }
-        }
-        Some(Local::Cases(_)) | None => Number::Undefined,
-    }
-}
-
-pub fn known(network: &Network, case: &[State]) -> impl Fn(VariableId) -> Known {
-    |id| Known::state(network.variable(id), case[id.index()])
-}
-
-/// Where a case is in a table over some variables.
-pub fn place(network: &Network, variables: &[VariableId], case: &[State]) -> usize {
-    variables.iter().fold(0, |place, &id| place * network.states(id).len() + case[id.index()].index())
 }

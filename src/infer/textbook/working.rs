@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::factor::{entry, known, place};
 use super::{Factor, Source};
 use crate::diagnostic::Code;
 use crate::graph;
 use crate::infer::{Failure, Outcome};
-use crate::model::{Cases, Network, Number, State, VariableId};
+use crate::model::{Cases, Network, Number, State, VariableId, entry, known, place};
 use crate::monitor::Monitor;
 use crate::{limits, phrase};
 

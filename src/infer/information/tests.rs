@@ -1,0 +1,59 @@
+//! Against entropies summed straight from the joint distribution.
+
+use super::*;
+use crate::model::{Cpt, Local, Setting, State};
+use crate::monitor::Unattended;
+use crate::testing::{Random, Shape, node, oracle};
+
+#[test]
+fn all_three_agree_with_their_definitions() {
+    let (mut solver, method) = (Solver::new(Arc::new(Unattended)), Method::default());
+    for seed in 0..200 {
+        let mut random = Random::new(seed);
+        let network = random.network(Shape { variables: 5, most_parents: 2, exact: seed % 2 == 0, ..Shape::default() });
+        let mut given = random.observations(&network);
+        given.truncate(random.below(3));
+        let set = random.variables(&network, 1).into_iter();
+        given.extend(set.map(|id| Observation::Intervention(id, Setting::State(State::new(0)))));
+        let mut groups = [vec![], vec![], vec![], vec![]];
+        network.ids().for_each(|id| groups[random.below(4)].push(id));
+        let [left, right, conditions, _] = groups;
+        let sides = Separation { left: left.clone(), right: right.clone(), given: conditions.clone() };
+
+        let holds = independent(&mut solver, &network, &sides, &given, &method);
+        let Ok(cases) = oracle::weighted_cases(&network, &given) else {
+            assert_eq!(holds, Err(Failure::Impossible));
+            continue;
+        };
+        let bits =
+            |of: &[VariableId]| joint_bits(&cases, &[of, &conditions].concat()) - joint_bits(&cases, &conditions);
+        let expected = bits(&left) + bits(&right) - bits(&[&left[..], &right].concat());
+        let shared = mutual_information(&mut solver, &network, &sides, &given, &method).unwrap();
+        let own = entropy(&mut solver, &network, &left, &conditions, &given, &method).unwrap();
+        assert!((own.to_f64() - bits(&left)).abs() < 1e-10, "seed {seed}");
+        assert!((shared.to_f64() - expected).abs() < 1e-10, "seed {seed}");
+        assert_eq!(holds, Ok(expected < 1e-12), "seed {seed}");
+        assert_eq!(holds, Ok(shared == Number::ZERO), "seed {seed}");
+    }
+}
+
+/// A fair bit that is copied with chance 1/2 + ε shares 2ε² nats with its copy, to first order.
+#[test]
+fn a_faint_dependence_keeps_its_digits() {
+    let (half, bias) = (Number::ONE / Number::integer(2), Number::power_of_ten(-20));
+    let table = |cells| Local::Table(Cpt::from_numbers(cells));
+    let copy = table(vec![&half + &bias, &half - &bias, &half - &bias, &half + &bias]);
+    let network = Network::new(vec![node("A", 2, &[], table(vec![half; 2])), node("B", 2, &[0], copy)]).unwrap();
+    let sides = Separation { left: vec![VariableId::new(0)], right: vec![VariableId::new(1)], given: vec![] };
+    let mut solver = Solver::new(Arc::new(Unattended));
+    let shared = mutual_information(&mut solver, &Arc::new(network), &sides, &[], &Method::default());
+    assert!(shared.unwrap().equals(&(2e-40 / LN_2).into()));
+}
+
+fn joint_bits(cases: &[(Vec<State>, Number)], of: &[VariableId]) -> f64 {
+    let total: f64 = cases.iter().map(|(_, weight)| weight.to_f64()).sum();
+    let share = |(case, weight): &(Vec<State>, Number)| {
+        (of.iter().map(|id| case[id.index()]).collect_vec(), weight.to_f64() / total)
+    };
+    cases.iter().map(share).into_grouping_map().sum().into_values().map(|share| -share * share.log2()).sum()
+}

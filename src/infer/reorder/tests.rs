@@ -1,0 +1,57 @@
+//! Reordering keeps the joint distribution and leaves no idle parent.
+
+use super::*;
+use crate::model::Table;
+use crate::monitor::Unattended;
+use crate::testing::{Random, Shape, assert_agree, oracle};
+
+#[test]
+fn the_joint_is_kept_and_every_parent_matters() {
+    for seed in 0..120 {
+        let mut random = Random::new(seed);
+        let zeros = [0.0, 0.3, 0.8][seed as usize % 3];
+        let shape = Shape { variables: 5, zeros, exact: seed % 4 != 0, ..Shape::default() };
+        let network = random.network(shape);
+        let order = network.ids().sorted_by_cached_key(|_| random.below(100)).collect_vec();
+        let reordered = reorder(&mut Solver::new(Arc::new(Unattended)), &network, &order).unwrap();
+
+        let (before, after) = (joint(&network), joint(&reordered));
+        assert_agree(&after.cells, &before.cells, seed);
+        assert!(!shape.exact || after.cells == before.cells, "seed {seed} lost its fractions");
+        for (parent, child) in reordered.edges() {
+            assert!(order.iter().position(|&id| id == parent) < order.iter().position(|&id| id == child));
+            assert!(matters(&reordered, &before, parent, child), "seed {seed} keeps an idle parent");
+        }
+    }
+}
+
+#[test]
+fn a_graph_without_tables_gets_the_parents_that_its_independences_ask_for() {
+    for seed in 0..40 {
+        let mut random = Random::new(seed);
+        let nodes = random.network(Shape::default()).nodes().to_vec();
+        let bare = Network::new(nodes.into_iter().map(|node| Node { local: None, ..node }).collect());
+        let bare = Arc::new(bare.unwrap());
+        let mut solver = Solver::new(Arc::new(Unattended));
+        assert_eq!(reorder(&mut solver, &bare, bare.parents_first()).unwrap().nodes(), bare.nodes());
+        let backwards = reorder(&mut solver, &bare, &bare.ids().rev().collect_vec()).unwrap();
+        assert!(graph::independencies(&backwards).all(|claim| graph::is_separated(&bare, &claim)));
+    }
+}
+
+fn joint(network: &Network) -> Table {
+    let cells = oracle::probability(network, &Query { over: network.ids().collect(), ..Query::default() });
+    Table::new(network.ids().map(|id| network.variable(id).clone()).collect(), cells.unwrap())
+}
+
+/// Whether `P(child, parent, others) P(others)` differs from `P(child, others) P(parent, others)`.
+fn matters(network: &Network, joint: &Table, parent: VariableId, child: VariableId) -> bool {
+    let is_in_family = |name: &str| network.parents(child).iter().chain([&child]).any(|&id| network.name(id) == name);
+    let family = joint.sum_out(|variable| !is_in_family(&variable.name));
+    let without =
+        |ids: &[VariableId]| family.sum_out(|variable| ids.iter().any(|&id| network.name(id) == variable.name));
+    let times = |left: &Number, right: &Number| left * right;
+    let (together, apart) =
+        (family.combine(&without(&[parent, child]), times), without(&[parent]).combine(&without(&[child]), times));
+    together.cells.iter().zip(apart.spread(&together.axes)).any(|(left, right)| !left.equals(right))
+}
