@@ -16,6 +16,7 @@ mod predict;
 mod printer;
 mod report;
 mod run;
+mod sample;
 mod starter;
 mod test;
 mod watch;
@@ -65,6 +66,8 @@ enum Command {
     Test(test::Arguments),
     /// Write a network in another format
     Convert(convert::Arguments),
+    /// Draw random cases from a network, as CSV
+    Sample(sample::Arguments),
     /// Add the distribution of some variables to each row of a CSV of cases
     Predict(predict::Arguments),
     /// Draw a network's graph in the terminal, as SVG or as DOT
@@ -95,6 +98,7 @@ fn dispatch(command: Option<Command>, context: &Context) -> Result {
         Some(Command::Check(arguments)) => check::run(arguments, context),
         Some(Command::Test(arguments)) => test::run(arguments, context),
         Some(Command::Convert(arguments)) => convert::run(arguments, context),
+        Some(Command::Sample(arguments)) => sample::run(arguments, context),
         Some(Command::Predict(arguments)) => predict::run(arguments, context),
         Some(Command::Draw(arguments)) => draw::run(arguments, context),
         Some(Command::Explore(arguments)) => explore::run(arguments, context),

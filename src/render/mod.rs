@@ -1,5 +1,6 @@
 //! Everything that a person or a program reads. Each renderer is a function of a value.
 
+mod cases;
 pub mod diagnostic;
 mod excerpt;
 mod explanation;
@@ -17,6 +18,7 @@ mod transcript;
 mod value;
 
 pub use crate::escape;
+pub use cases::CaseWriter;
 pub use grid::{Align, Cell, Grid, bar};
 pub use text::{Role, Text};
 pub use transcript::{Transcript, tally};

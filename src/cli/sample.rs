@@ -1,0 +1,70 @@
+//! `bnl sample`.
+
+use std::path::PathBuf;
+
+use bnl::infer::Failure;
+use bnl::model::{Network, Number};
+use bnl::monitor::Monitor;
+use bnl::phrase;
+use bnl::render::CaseWriter;
+use clap::Args;
+
+use super::{Context, Error, Result, console, files};
+
+/// How many blocks each thread makes between writes.
+const BLOCKS_PER_THREAD: usize = 4;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A script, or a network in another format
+    file: String,
+    /// How many cases to draw, such as 1000 or 1e6
+    #[arg(long, short = 'n', value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    cases: u64,
+    /// The same seed gives the same cases
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Where to write the CSV [default: standard output]
+    #[arg(long, short, value_name = "OUT.csv")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(Arguments { file, cases, seed, output }: Arguments, context: &Context) -> Result {
+    files::refuse_overwrite(output.as_deref(), [&file])?;
+    let session = context.load(&file)?;
+    let network = session.network();
+    if network.is_empty() {
+        let help = "variables that are declared inside a `problem` end with it";
+        return Err(Error::new(format!("`{file}` has no variables to draw")).help(help));
+    }
+    let writer = CaseWriter::new(network, cases, seed).map_err(|failure| explain(failure, network))?;
+    let (blocks, at_once) = (writer.block_count(), BLOCKS_PER_THREAD * rayon::current_num_threads());
+    files::write(output.as_deref(), |out| {
+        out.write_all(&writer.header())?;
+        for first in (0..blocks).step_by(at_once) {
+            let texts = match context.watch.should_stop() {
+                true => Err(Failure::Stopped),
+                false => console::busy(|| writer.blocks(first..blocks.min(first + at_once as u64))),
+            };
+            texts.map_err(|failure| explain(failure, network))?.iter().try_for_each(|text| out.write_all(text))?;
+        }
+        Ok(())
+    })
+}
+
+fn explain(failure: Failure, network: &Network) -> Error {
+    match failure {
+        Failure::Refused { message, help, .. } => Error::Message { message, help },
+        Failure::MissingTables(variables) => {
+            let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
+            let message = format!("{names} {} no table yet", phrase::agree(variables.len(), "has", "have"));
+            Error::new(message).help("drawing a case takes a `cpt` for every variable")
+        }
+        Failure::Stopped | Failure::Impossible => Error::new("stopped before all the cases were drawn"),
+    }
+}
+
+fn count(text: &str) -> std::result::Result<u64, String> {
+    let whole = Number::from_decimal(&text.replace('_', "")).and_then(|number| number.as_integer());
+    whole.and_then(|whole| whole.try_into().ok()).ok_or_else(|| "write a whole number, such as 1000 or 1e6".into())
+}
