@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use pest::unicode::{XID_CONTINUE, XID_START};
+use pest::unicode::{ALPHABETIC, JOIN_CONTROL, MARK, NUMBER};
 
 use super::{Formula, Network, Number, Observation, Operator, Query, Setting, State, Variable, VariableId, Wide};
 
@@ -12,13 +12,13 @@ pub const RESERVED: [&str; 14] =
 
 /// By the grammar's own Unicode tables, so that the two cannot disagree.
 pub fn is_name_start(character: char) -> bool {
-    character == '_' || character.is_ascii_alphabetic() || (!character.is_ascii() && XID_START(character))
+    character == '_' || ALPHABETIC(character)
 }
 
 pub fn is_name_part(character: char) -> bool {
     match character.is_ascii() {
         true => character == '_' || character.is_ascii_alphanumeric(),
-        false => XID_CONTINUE(character) || ('₀'..='₉').contains(&character),
+        false => ALPHABETIC(character) || MARK(character) || NUMBER(character) || JOIN_CONTROL(character),
     }
 }
 

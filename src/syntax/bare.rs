@@ -30,6 +30,9 @@ fn without_keyword(place: Place, expression: &Expression) -> Diagnostic {
     let word = expression.as_name().or(expression.as_call().map(|call| call.function.text.as_str()));
     let help = match word.and_then(Keyword::resembling) {
         Some(keyword) => format!("did you mean `{}`? It is written like {}", keyword.word, keyword.example),
+        None if matches!(expression.kind, ExpressionKind::Set(_)) => {
+            "if these are a variable's states, move the `{` up to the line of its `var`".into()
+        }
         None if expression.as_name().is_some() => format!("to declare a variable, write `var {written}`"),
         None if is_claim(expression) => format!("write `assert {written}` to check it, or `query {written}` to see it"),
         None => format!("write `query {written}`"),

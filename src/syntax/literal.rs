@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::ast::{Literal, Name};
 use super::grammar::{Cursor, Place, Rule};
+use super::slips;
 use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::model::Number;
 use crate::source::Span;
@@ -13,8 +14,15 @@ impl Cursor<'_> {
     pub fn name(&mut self) -> Fallible<Name> {
         let (rule, span) = (self.rule, self.take());
         let text = match (rule, self.place.snippet(span)) {
+            (_, written) if !written.is_ascii() && written.contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(slips::not_utf8(span).into());
+            }
             (Rule::string, _) => string(self.place, span)?,
-            (_, "``") => return Err(Diagnostic::error(Code::Syntax, span, "a name cannot be empty").into()),
+            (_, "``") => {
+                return Err(Diagnostic::error(Code::Syntax, span, "a name cannot be empty")
+                    .help("put it between the backticks")
+                    .into());
+            }
             (_, written) => unquoted(written),
         };
         Ok(Name { text, span })

@@ -54,7 +54,8 @@ impl<'a> Mistake<'a> {
 
     /// An error whose help is the line with `range` replaced.
     pub fn mend(&self, range: Range<usize>, replacement: &str, message: impl Into<String>) -> Diagnostic {
-        self.error(range.clone(), message).help(format!("write `{}`", mended(self.place.text, range, replacement)))
+        let underlined = range.end - self.place.text[range.clone()].trim_start().len()..range.end;
+        self.error(underlined, message).help(format!("write `{}`", mended(self.place.text, range, replacement)))
     }
 
     fn unclosed_bracket(&self) -> Option<Diagnostic> {

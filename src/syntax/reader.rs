@@ -64,7 +64,9 @@ impl<'a> Reader<'a> {
         let (place, dialect) = (self.place(&piece), self.dialect);
         let parsed = match keyword {
             Some(keyword) => self.parse(&piece, keyword.rule, |cursor| cursor.statement(keyword)),
-            None if piece.has_arrow => self.parse(&piece, Rule::edges, Cursor::chain).map(StatementKind::Edges),
+            None if piece.has_arrow => {
+                self.parse(&piece, Rule::edges, |cursor| cursor.chain()).map(StatementKind::Edges)
+            }
             None => self.parse(&piece, Rule::question, |cursor| bare::query(place, cursor.question()?, dialect)),
         };
         self.report(parsed).unwrap_or_else(|| StatementKind::Broken(mistake::salvage(place, piece.has_arrow)))
@@ -135,10 +137,12 @@ impl<'a> Reader<'a> {
     fn rows(&mut self) -> Option<Vec<Row>> {
         let open = self.span(self.at..self.at + 1);
         self.eat('{');
-        let (mut rows, mut is_sound, mut end) = (Vec::new(), true, self.at);
+        let (mut rows, mut is_sound) = (Vec::new(), true);
+        // Where to go back to if the table is never closed.
+        let (mut end, mut reported) = (self.at, self.diagnostics.len());
         while self.skip_to_piece() {
             let piece = self.piece(Shape::Declaration);
-            match self.parse(&piece, Rule::row, Cursor::row) {
+            match self.parse(&piece, Rule::row, |cursor| cursor.row()) {
                 Ok(row) => rows.push(row),
                 Err(_) if self.starts_statement(&piece) => {
                     self.at = piece.range.start;
@@ -149,14 +153,13 @@ impl<'a> Reader<'a> {
                     is_sound = false;
                 }
             }
-            end = self.at;
+            (end, reported) = (self.at, self.diagnostics.len());
         }
         if self.eat('}') {
             return is_sound.then_some(rows);
         }
         self.ran_out |= self.rest().is_empty();
-        // The comments after the last row will be met again.
-        self.diagnostics.pop_if(|last| last.primary.span > Span::new(self.file, end..end + 1));
+        self.diagnostics.truncate(reported);
         self.at = end;
         if is_sound {
             self.diagnostics.push(mistake::unclosed_block(open, "table"));
@@ -175,7 +178,7 @@ impl<'a> Reader<'a> {
         loop {
             let next = scanner::skip_blank(self.text, self.at + usize::from(self.rest().starts_with(';')));
             let piece = scanner::piece(self.text, next, Shape::Declaration, self.room);
-            match self.parse(&piece, Rule::row, Cursor::row) {
+            match self.parse(&piece, Rule::row, |cursor| cursor.row()) {
                 Ok(row) if !matches!(row.keys, Keys::None) => self.at = piece.range.end,
                 _ => {
                     let is_on_last_line = !self.text[self.at..next].contains('\n');
@@ -204,12 +207,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn parse<T>(&self, piece: &Piece, rule: Rule, build: impl FnOnce(&mut Cursor<'a>) -> Fallible<T>) -> Fallible<T> {
+    fn parse<T>(&self, piece: &Piece, rule: Rule, build: impl FnOnce(&mut Cursor) -> Fallible<T>) -> Fallible<T> {
         if let Some(at) = piece.too_deep {
             return Err(grammar::too_deep(self.span(at..at + 1)).into());
         }
         let place = self.place(piece);
-        match grammar::pairs(rule, place.text) {
+        match grammar::pairs(rule, &piece.without_comments(self.text)) {
             Ok(pairs) => build(&mut Cursor::new(place, pairs, self.room)),
             Err(stuck) => Err(Mistake::new(place, piece, rule, stuck).diagnose().into()),
         }

@@ -1,6 +1,7 @@
 //! Where a statement, a header or a row ends. It knows only brackets, strings, comments and trailing operators, so it
 //! also finds the end of one that is full of mistakes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -36,13 +37,15 @@ pub struct Piece {
     pub has_arrow: bool,
     /// Whether the text ended where the piece had to go on.
     pub ran_out: bool,
+    /// Comments and unusual spaces, in it or after it.
+    blanks: Vec<Range<usize>>,
 }
 
 /// The piece that starts at `start`, in which brackets may be nested `room` deep.
 pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
     let bytes = text.as_bytes();
     let mut piece = Piece { range: start..start, ..Piece::default() };
-    let mut at = start;
+    let (mut at, mut goes_on_at) = (start, start);
     loop {
         let byte = bytes.get(at).copied().unwrap_or(b'\n');
         at += match byte {
@@ -50,14 +53,20 @@ pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
                 at += 1;
                 continue;
             }
+            b'\n' | b'\r' if at < goes_on_at => {
+                at += 1;
+                continue;
+            }
             b'\n' | b'\r' => match piece.next_line(text, at, shape) {
                 Some(next) => {
-                    at = next;
+                    goes_on_at = next;
                     continue;
                 }
                 None => break,
             },
-            b'#' | b'/' | 0xC2.. if let Some(length) = blank_length(&text[at..]) => {
+            b'#' | b'/' | 0x0B | 0x0C | 0xC2.. if let Some(length) = blank_length(&text[at..]) => {
+                // Another language's comment stays, for the grammar to refuse.
+                piece.blanks.extend((byte != b'/').then_some(at..at + length));
                 at += length;
                 continue;
             }
@@ -91,6 +100,16 @@ pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
 }
 
 impl Piece {
+    /// Its text with plain spaces for the comments, so that every offset stays as it is.
+    pub fn without_comments<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut plain = Cow::from(&text[self.range.clone()]);
+        for blank in self.blanks.iter().filter(|blank| blank.end <= self.range.end) {
+            let inside = blank.start - self.range.start..blank.end - self.range.start;
+            plain.to_mut().replace_range(inside, &" ".repeat(blank.len()));
+        }
+        plain
+    }
+
     /// Where the piece goes on after a line end, if it does. A line that plainly starts a statement is never taken,
     /// so that a bracket left open costs one statement and not the rest of the file.
     fn next_line(&mut self, text: &str, at: usize, shape: Shape) -> Option<usize> {

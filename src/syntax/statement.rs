@@ -154,7 +154,7 @@ impl Cursor<'_> {
             items.push(if self.eat(Rule::dots) {
                 StateItem::Range(first, self.term()?)
             } else {
-                let text = self.place.snippet(first.span).trim_start_matches('+').replace('−', "-");
+                let text = self.place.snippet(first.span).trim_start_matches('+').replace(' ', "").replace('−', "-");
                 StateItem::One(Name { text, span: first.span })
             });
         }

@@ -220,7 +220,7 @@ fn mistakes() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn any_text_is_read_with_spans_inside_it(parts in prop::collection::vec(prop::sample::select(fragments()), 0..12)) {

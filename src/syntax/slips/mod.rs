@@ -1,0 +1,27 @@
+//! The slips that people make, each with the text to type instead.
+
+mod separators;
+mod spelling;
+mod statements;
+
+pub use separators::{refuse_decimal_commas, stray_bar, stray_comma};
+pub use spelling::{foreign_comment, not_utf8};
+
+use super::mistake::Mistake;
+use crate::diagnostic::Diagnostic;
+
+/// The first slip that fits, from the most particular to the most general.
+pub fn recognise(mistake: &Mistake) -> Option<Diagnostic> {
+    let slips = [
+        spelling::quotes,
+        spelling::notation,
+        spelling::keyword,
+        spelling::symbol,
+        spelling::reserved_word,
+        statements::declaration,
+        statements::row,
+        statements::question,
+        separators::missing_separator,
+    ];
+    slips.iter().find_map(|slip| slip(mistake))
+}

@@ -1,0 +1,165 @@
+//! Slips in the shape of a declaration, a row or a question.
+
+use itertools::Itertools;
+
+use crate::diagnostic::Diagnostic;
+use crate::phrase::excerpt;
+use crate::syntax::grammar::Rule;
+use crate::syntax::mistake::{Mistake, mended};
+use crate::syntax::token::{Token, TokenKind};
+
+pub fn declaration(mistake: &Mistake) -> Option<Diagnostic> {
+    let (previous, found, text) = (mistake.token(-1), mistake.token(0), mistake.place.text);
+    let rest = found.start..text.len();
+    let in_braces = |inside: &str| format!("{{ {} }}", inside.trim_matches(|c| " =:{}[]()".contains(c)));
+    Some(match (mistake.rule, found.text) {
+        (_, "") => return None,
+        (Rule::import | Rule::text | Rule::problem, _) if mistake.index == 1 => {
+            let message = format!("expected text in double quotes after `{}`", previous.text);
+            mistake.mend(rest.clone(), &format!("\"{}\"", &text[rest]), message)
+        }
+        (Rule::var, "{") if previous.kind == TokenKind::String => {
+            let swapped = format!("{} {}", &text[rest], previous.text);
+            mistake.mend(previous.start..text.len(), &swapped, "the label comes after the states")
+        }
+        (Rule::var, "}") if previous.text == "{" => mistake
+            .error(previous.start..found.end(), "a list of states cannot be empty")
+            .help("list them, as in `{ low, high }`, or leave out the braces for a yes/no variable"),
+        (Rule::var, _) if mistake.open_bracket().is_some() => return spaced_state(mistake),
+        (Rule::var, "real" | "continuous") if mistake.index > 1 => {
+            mistake.mend(previous.end()..found.end(), ": real", "a real variable is declared with `: real`")
+        }
+        (Rule::var, _) if let Some(error) = odd_name(mistake) => error,
+        (Rule::var, "=" | "[" | "(" | "{" | "in") if text[rest.clone()].contains(',') => {
+            let start = mistake.token(if previous.text == ":" { -2 } else { -1 }).end();
+            let states = in_braces(text[rest].trim_start_matches("in "));
+            mistake.mend(start..text.len(), &format!(" {states}"), "states go in braces, straight after the name")
+        }
+        (Rule::cpt | Rule::joint, "(") if previous.text == "P" => {
+            let inside = text[found.end()..].split(')').next()?;
+            mistake.mend(previous.start..text.len(), &format!("{inside} {{ … }}"), "a table's header has no `P( )`")
+        }
+        (Rule::cpt, _) if matches!(found.text, "=" | ":" | "[") || found.kind == TokenKind::Number => {
+            let rows = Some(in_braces(&text[rest])).filter(|rows| rows != "{  }").unwrap_or("{ … }".into());
+            mistake.mend(
+                previous.end()..text.len(),
+                &format!(" {rows}"),
+                "a table goes in braces, straight after its header",
+            )
+        }
+        (Rule::cpt, "given" | "<-") => mistake.mend(found.range(), "|", "a table's parents come after `|`"),
+        (Rule::cpt | Rule::joint, "+" | "-") => {
+            mistake.mend(found.range(), "", "a table's header lists variables, without signs")
+        }
+        (Rule::joint, "|") => {
+            mistake.error(rest, "a joint table has no parents").help("use `cpt`, or list every variable with commas")
+        }
+        _ => return None,
+    })
+}
+
+/// `2nd`, `x-ray` or `Late?` as the name of a variable.
+fn odd_name(mistake: &Mistake) -> Option<Diagnostic> {
+    let (text, at) = (mistake.place.text, mistake.token(0).start);
+    let ends_name = |character: char| character.is_whitespace() || ",:={[(\"".contains(character);
+    let start = text[..at].trim_end_matches(|character| !ends_name(character)).len();
+    let name = text[start..].split(ends_name).next()?;
+    let is_odd =
+        start + name.len() > at && name.contains(char::is_alphabetic) && !name.chars().all(char::is_alphabetic);
+    let message = format!("`{}` is not a plain name", excerpt(name));
+    is_odd.then(|| {
+        mistake
+            .error(start..start + name.len(), message)
+            .label("a name has only letters, digits and `_`, and no digit first")
+            .help(format!("choose another, or put it in backticks: var `{}`", excerpt(name)))
+    })
+}
+
+/// `very high`, `0-3` or `<90` in a list of states.
+fn spaced_state(mistake: &Mistake) -> Option<Diagnostic> {
+    let is_edge = |token: &&Token| matches!(token.text, "," | "{" | "}");
+    let (before, after) = mistake.tokens.split_at(mistake.index);
+    let range = before.iter().rfind(is_edge)?.end()..after.iter().find(is_edge)?.start;
+    let state = mistake.place.text[range.clone()].trim();
+    let start = range.start + mistake.place.text[range].find(state)?;
+    let range = start..start + state.len();
+    let quoted = mended(mistake.place.text, range.clone(), &format!("\"{state}\""));
+    if state.is_empty() || state.contains(['\n', '"']) {
+        return None;
+    }
+    let help = if state.contains(' ') && state.split(' ').all(|word| word.chars().all(char::is_alphanumeric)) {
+        let listed = mended(mistake.place.text, range.clone(), &state.split_whitespace().join(", "));
+        format!("for several states, write `{listed}`\nfor one, write `{quoted}`")
+    } else {
+        format!("write `{quoted}`")
+    };
+    Some(
+        mistake
+            .error(range, format!("`{}` is not one name or number, so it needs quotes or commas", excerpt(state)))
+            .help(help),
+    )
+}
+
+pub fn row(mistake: &Mistake) -> Option<Diagnostic> {
+    let (previous, found) = (mistake.token(-1), mistake.token(0));
+    if mistake.rule != Rule::row || mistake.open_bracket().is_some() {
+        return None;
+    }
+    let has_keys = mistake.tokens[..mistake.index].iter().any(|token| token.text == ":");
+    Some(match found.text {
+        ":" if has_keys => {
+            let number = mistake.tokens[..mistake.index].iter().skip_while(|token| token.text != ":").tuple_windows();
+            let (_, comma, _) = number
+                .filter(|(_, comma, key): &(_, &Token, &Token)| comma.text == "," && key.kind != TokenKind::Number)
+                .next()?;
+            let ends_line = mistake.place.text[comma.end()..].trim_start_matches(' ').starts_with(['\n', '\r', '#']);
+            mistake.mend(
+                comma.range(),
+                if ends_line { "" } else { ";" },
+                "rows are separated by `;` or a line end, not by a comma",
+            )
+        }
+        _ if has_keys
+            && found.kind == TokenKind::Name
+            && mistake.tokens[mistake.index..].iter().any(|token| token.text == ":") =>
+        {
+            mistake.mend(
+                previous.range(),
+                &format!("{};", previous.text),
+                "expected `;` or a line end before the next row",
+            )
+        }
+        "->" | "→" | "|" if !has_keys => mistake.mend(previous.end()..found.end(), ":", "a row's keys end with `:`"),
+        _ if !has_keys
+            && found.kind == TokenKind::Number
+            && previous.kind != TokenKind::Number
+            && previous.kind != TokenKind::Symbol =>
+        {
+            mistake.mend(previous.range(), &format!("{}:", previous.text), "a row's keys end with `:`")
+        }
+        _ => return None,
+    })
+}
+
+pub fn question(mistake: &Mistake) -> Option<Diagnostic> {
+    let (previous, found) = (mistake.token(-1), mistake.token(0));
+    Some(match (previous.text, found.text) {
+        ("|", ")") => {
+            let start = mistake.token(-2).end();
+            let alone = mended(mistake.place.text, start..found.start, "");
+            let error = mistake.error(previous.range(), "expected a variable or an event after `|`");
+            error.label("nothing follows this").help(format!("add the evidence, or write `{alone}`"))
+        }
+        (_, "|") if mistake.expects(Rule::close_paren) && !mistake.expects(Rule::group) => {
+            mistake.mend(previous.end()..found.end(), ",", "there can be only one `|`, with all the evidence after it")
+        }
+        ("P", "[" | "{") => mistake.error(found.range(), "`P` takes round brackets").help("write it like `P(+S | +J)`"),
+        (_, "is") if mistake.expects(Rule::equals_sign) => {
+            mistake.mend(found.range(), "=", "`is` starts a row; here it is written `=`")
+        }
+        (_, "not") if mistake.token(1).text == "in" => mistake
+            .error(found.range(), "`not` goes before the whole comparison")
+            .help("write it like `not W in {sunny, cloudy}`"),
+        _ => return None,
+    })
+}
