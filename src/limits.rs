@@ -34,7 +34,7 @@ pub const TEXTBOOK_SCOPE: usize = 1_000;
 pub const IMPORTED_CELLS: usize = 1 << 26;
 
 /// Parts of one event, counting those of the named events in it.
-pub const EVENT_PARTS: usize = 1 << 22;
+pub const EVENT_PARTS: usize = 1 << 21;
 
 /// Diagnostics shown from checking one script.
 pub const DIAGNOSTICS: usize = 200;

@@ -16,7 +16,7 @@ use crate::model::{Network, Number, spelling};
 use crate::monitor::Monitor;
 use crate::record::{Record, Summary};
 use crate::source::{Loader, Sources, Span};
-use crate::syntax::{self, Dialect, ast};
+use crate::syntax::{Dialect, ast};
 
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -92,19 +92,19 @@ impl Session {
         // The path stands in a text of its own, so that messages have something to point at.
         let text = spelling::string(&path);
         let span = Span::new(self.sources.add("<command line>", text.as_str()), 0..text.len());
-        let kind = match cause {
-            None => ast::StatementKind::Use(ast::Name { text: path, span }),
+        let statement = match cause {
+            None => ast::Statement { span, kind: ast::StatementKind::Use(ast::Name { text: path, span }) },
             Some(cause) => {
                 script.diagnostics.push(Diagnostic::error(Code::Io, span, format!("cannot read `{path}`: {cause}")));
-                ast::StatementKind::Broken(ast::Broken { meant: ast::Meant::Network, names: Vec::new() })
+                ast::Statement::unread(span)
             }
         };
-        script.statements.push(ast::Statement { span, kind });
+        script.statements.push(statement);
     }
 
     fn parse_text(&mut self, name: String, text: String, dialect: Dialect, script: &mut Script) {
         let file = self.sources.add(name, text);
-        let statements = syntax::parse(file, self.sources.text(file), dialect, &mut script.diagnostics);
+        let statements = check::parse(file, &self.sources, dialect, &**self.solver.monitor(), &mut script.diagnostics);
         if script.statements.is_empty() { script.statements = statements } else { script.statements.extend(statements) }
     }
 

@@ -70,9 +70,9 @@ impl<'a> Log<'a> {
         self.diagnostics.borrow()[mark..].iter().any(Diagnostic::is_error)
     }
 
-    /// Whether more diagnostics would not be shown, so that no time need go into their advice.
-    pub fn is_full(&self) -> bool {
-        self.mark() > limits::DIAGNOSTICS
+    /// Whether to look among so many names for the one that was meant. A flood of mistakes gets advice on the first.
+    pub fn is_worth_searching(&self, names: usize) -> bool {
+        self.mark() <= limits::DIAGNOSTICS && self.mark().saturating_mul(names) <= 500_000
     }
 
     /// Accounts for memory that a short text can ask for, such as a range of states or a table with an `else` row.

@@ -21,9 +21,11 @@ pub use scope::{Param, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::infer::Solver;
 use crate::model::Number;
+use crate::monitor::Monitor;
 use crate::record::Section;
-use crate::source::{Loader, Sources, Span};
+use crate::source::{FileId, Loader, Sources, Span};
 use crate::syntax::ast::{Block, Meant, Statement, StatementKind};
+use crate::syntax::{self, Dialect};
 use declare::Imports;
 use log::{Checked, Log};
 use names::Context;
@@ -46,6 +48,23 @@ pub struct Surroundings<'a> {
     pub solver: &'a mut Solver,
     /// Values for params that are declared outside every problem.
     pub overrides: &'a FxHashMap<String, Number>,
+}
+
+/// Parses a file, unless its syntax tree and program would not fit in memory.
+pub fn parse(
+    file: FileId,
+    sources: &Sources,
+    dialect: Dialect,
+    monitor: &dyn Monitor,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Statement> {
+    const BYTES_PER_BYTE: usize = 50;
+    let (log, text, start) = (Log::new(monitor), sources.text(file), Span::new(file, 0..0));
+    if log.reserve(text.len().saturating_mul(BYTES_PER_BYTE), start, "a text of this length").is_ok() {
+        return syntax::parse(file, text, dialect, diagnostics);
+    }
+    diagnostics.extend(log.finish());
+    vec![Statement::unread(start)]
 }
 
 pub fn check(script: &Script, scope: Scope, surroundings: Surroundings) -> Program {

@@ -113,7 +113,8 @@ impl<'a> Context<'a> {
             }
             _ => format!("the states of `{name}` are {}", phrase::and_list(states.names().map(spelling::state))),
         };
-        let is_worth_searching = !self.log.is_full() && states.values().is_none_or(|_| states.yes().is_some());
+        let is_worth_searching =
+            self.log.is_worth_searching(states.len()) && states.values().is_none_or(|_| states.yes().is_some());
         let help = match is_worth_searching.then(|| phrase::nearest(text, states.names())).flatten() {
             Some(near) => format!("did you mean `{}`?\n{all}", spelling::state(near)),
             None => all,
@@ -137,7 +138,7 @@ impl<'a> Context<'a> {
         }
         let noun = if place == Place::Number { "nothing" } else { "no variable" };
         let error = Diagnostic::error(Code::UnknownName, span, format!("there is {noun} named `{name}`"));
-        let help = (!self.log.is_full()).then(|| self.advice_on_name(name, place));
+        let help = self.log.is_worth_searching(self.network.len()).then(|| self.advice_on_name(name, place));
         self.log.report(error.label("not declared").maybe_help(help))
     }
 

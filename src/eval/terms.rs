@@ -191,7 +191,7 @@ pub(super) fn into_table(value: Value) -> Table {
 fn why_undefined(kind: &TermKind) -> Option<&'static str> {
     match kind {
         TermKind::Value(_) | TermKind::Arithmetic(..) => {
-            Some("it divides by 0, or takes a root or logarithm that does not exist")
+            Some("it divides by 0, takes a root or logarithm that does not exist, or is too large to hold")
         }
         TermKind::Apply(..) => Some("a logarithm needs a positive number, and a square root one that is not negative"),
         TermKind::Sum(..) => Some("one of the cells that it adds is undefined: query the table to see which"),

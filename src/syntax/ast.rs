@@ -243,6 +243,13 @@ pub struct Call {
     pub given: Vec<Expression>,
 }
 
+impl Statement {
+    /// Stands for a whole file that could not be read, and so might have declared anything.
+    pub fn unread(span: Span) -> Statement {
+        Statement { span, kind: StatementKind::Broken(Broken { meant: Meant::Network, names: Vec::new() }) }
+    }
+}
+
 impl Expression {
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 use crate::check::log::{Checked, Reported};
 use crate::check::program::Action;
 use crate::check::scope::Origin;
-use crate::check::{Checker, Scope};
+use crate::check::{Checker, Scope, parse};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::formats::{self, Format};
 use crate::limits;
 use crate::model::{Node, VariableId};
 use crate::source::{Located, Span};
+use crate::syntax::Dialect;
 use crate::syntax::ast::Name;
-use crate::syntax::{self, Dialect};
 
 #[derive(Default)]
 pub(in crate::check) struct Imports {
@@ -93,7 +93,13 @@ impl Checker<'_, '_> {
             self.log.extend(diagnostics);
             return network.map(|network| Scope::imported(network, path.span)).ok_or(Reported);
         }
-        let statements = syntax::parse(id, text, Dialect::Script, &mut diagnostics);
+        let statements = parse(
+            id,
+            self.surroundings.sources,
+            Dialect::Script,
+            &**self.surroundings.solver.monitor(),
+            &mut diagnostics,
+        );
         self.log.extend(diagnostics);
         self.imports.open.push((file, path.span));
         let outer = (mem::take(&mut self.scope), mem::take(&mut self.steps), mem::take(&mut self.is_entry));

@@ -104,7 +104,10 @@ impl Checker<'_, '_> {
     /// A variable that a declaration names. One that was never declared is reported once, but a misspelling each time.
     pub(super) fn declared_variable(&mut self, name: &Name) -> Checked<VariableId> {
         let found = self.context().variable(&name.text, name.span);
-        if found.is_err() && !self.log.is_full() && nearest_name(&self.scope, &name.text).is_none() {
+        if found.is_err()
+            && self.log.is_worth_searching(self.scope.ids.len())
+            && nearest_name(&self.scope, &name.text).is_none()
+        {
             self.scope.damage_mut().to_names.insert(name.text.clone());
         }
         found
