@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bnl::formats::{self, Format};
+use bnl::session::Session;
 use clap::Args;
 
 use super::{Context, Error, Result, console, files};
@@ -18,17 +19,25 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, output }: Arguments, context: &Context) -> Result {
-    let Some(format) = Format::of_path(&output).filter(|format| format.is_written()) else {
-        let error = Error::new(format!("`{output}` does not name a format that can be written"));
-        return Err(error.help(format!("end it in {}", Format::written_extensions())));
-    };
-    let path = Some(Path::new(&output));
-    files::refuse_overwrite(path, [&input])?;
-    let session = context.load(&input)?;
+    written_format(&output)?;
+    files::refuse_overwrite(Some(Path::new(&output)), [&input])?;
+    write(&context.load(&input)?, &output, context)
+}
+
+/// Writes a session's network in the format that the file's name asks for.
+pub fn write(session: &Session, output: &str, context: &Context) -> Result {
+    let format = written_format(output)?;
     let written = console::busy(|| formats::write(format, session.network(), &session.typed()))
         .map_err(|refusal| Error::new(format!("cannot write `{output}`: {}", refusal.message)).help(refusal.help))?;
-    let bytes = formats::encode(&output, written.text);
-    files::write(path, |out| Ok(out.write_all(&bytes)?))?;
+    let bytes = formats::encode(output, written.text);
+    files::write(Some(Path::new(output)), |out| Ok(out.write_all(&bytes)?))?;
     written.notes.iter().for_each(|note| context.warn(note));
     Ok(())
+}
+
+fn written_format(output: &str) -> Result<Format> {
+    Format::of_path(output).filter(|format| format.is_written()).ok_or_else(|| {
+        let error = Error::new(format!("`{output}` does not name a format that can be written"));
+        error.help(format!("end it in {}", Format::written_extensions()))
+    })
 }

@@ -14,6 +14,7 @@ mod memory;
 mod options;
 mod predict;
 mod printer;
+mod repl;
 mod report;
 mod run;
 mod sample;
@@ -64,6 +65,8 @@ enum Command {
     Check(check::Arguments),
     /// Run every script under some paths, and count the assertions that hold
     Test(test::Arguments),
+    /// Build and question a network at a prompt, as `bnl` alone does
+    Repl(repl::Arguments),
     /// Write a network in another format
     Convert(convert::Arguments),
     /// Draw random cases from a network, as CSV
@@ -93,7 +96,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Option<Command>, context: &Context) -> Result {
     match command {
-        None => Err(Error::new("no command was given").help("`bnl --help` lists them")),
+        None => repl::run(repl::Arguments::default(), context),
+        Some(Command::Repl(arguments)) => repl::run(arguments, context),
         Some(Command::Run(arguments)) => run::run(arguments, context),
         Some(Command::Check(arguments)) => check::run(arguments, context),
         Some(Command::Test(arguments)) => test::run(arguments, context),

@@ -29,6 +29,11 @@ impl Printer {
         Printer { options: options.clone(), style, transcript, figures_saved: 0 }
     }
 
+    /// What comes next follows a prompt, and needs no blank line before it.
+    pub fn start_afresh(&mut self) {
+        self.transcript = Transcript::new(self.style, self.options.has_colour(&io::stdout()));
+    }
+
     /// Runs a program and prints all that it gives.
     pub fn run(&mut self, session: &mut Session, program: &Program) -> Result<Summary> {
         run(session, program, |sources, record| self.print(sources, &record))

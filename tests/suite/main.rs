@@ -5,4 +5,6 @@ mod commands;
 mod docs;
 mod harness;
 mod homework;
+#[cfg(unix)]
+mod repl;
 mod scripts;

@@ -1,0 +1,217 @@
+//! The line editor: colours, completion, hints, history, and entries of several lines.
+
+use std::borrow::Cow;
+use std::io;
+use std::path::PathBuf;
+
+use bnl::check::Scope;
+use bnl::render::{Role, Text};
+use bnl::syntax::{self, Keyword, Token, TokenKind};
+use itertools::Itertools;
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::error::ReadlineError;
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::{Hint, Hinter, HistoryHinter};
+use rustyline::history::FileHistory;
+use rustyline::line_buffer::LineBuffer;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{
+    Behavior, Changeset, Cmd, ColorMode, CompletionType, ConditionalEventHandler, Config, Event, EventContext,
+    EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
+};
+
+use super::completion::{self, Offer};
+use super::{entries, saving};
+use crate::cli::{Context, Error, Result};
+
+const PROMPT: &str = "bnl> ";
+
+const HISTORY_ENTRIES: usize = 2000;
+
+pub struct Editor {
+    editor: rustyline::Editor<Assistant, FileHistory>,
+    history: Option<PathBuf>,
+}
+
+pub enum Typed {
+    Entry(String),
+    Cancelled,
+    End,
+}
+
+impl Editor {
+    pub fn new(context: &Context) -> Result<Editor> {
+        let has_colour = context.options.has_colour(&io::stdout());
+        let config = Config::builder()
+            .max_history_size(HISTORY_ENTRIES)
+            .map_err(terminal_error)?
+            .behavior(Behavior::PreferTerm)
+            .completion_type(CompletionType::List)
+            .completion_show_all_if_ambiguous(true)
+            .color_mode(if has_colour { ColorMode::Forced } else { ColorMode::Disabled })
+            .build();
+        let mut editor = rustyline::Editor::with_config(config).map_err(terminal_error)?;
+        editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::NONE), EventHandler::Conditional(Box::new(NextGap)));
+        editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
+        // A session works without its history, so failing to read or write it is passed over.
+        let history = saving::own_folder().map(|folder| folder.join("history"));
+        let _ = history.as_ref().map(|path| editor.load_history(path));
+        Ok(Editor { editor, history })
+    }
+
+    pub fn read(&mut self, scope: &Scope) -> Result<Typed> {
+        self.editor.set_helper(Some(Assistant { scope: scope.clone() }));
+        match self.editor.readline(PROMPT) {
+            Ok(entry) => {
+                let _ = self.editor.add_history_entry(entry.trim_end());
+                let _ = self.history.as_ref().map(|path| self.editor.append_history(path));
+                Ok(Typed::Entry(entry))
+            }
+            Err(ReadlineError::Interrupted) => Ok(Typed::Cancelled),
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => Ok(Typed::Cancelled),
+            Err(ReadlineError::Eof) => Ok(Typed::End),
+            Err(error) => Err(terminal_error(error)),
+        }
+    }
+}
+
+fn terminal_error(error: ReadlineError) -> Error {
+    Error::new(format!("cannot read from the terminal: {error}"))
+}
+
+/// A line of source with each token in its colour.
+pub fn coloured(source: &str) -> Text {
+    let mut text = Text::default();
+    let mut previous: Option<Token> = None;
+    for token in syntax::tokens(source) {
+        let space = &source[previous.map_or(0, |previous| previous.end())..token.start];
+        let starts_statement = previous.is_none_or(|previous| matches!(previous.text, ";" | "{"));
+        let role = match token.kind {
+            _ if source.starts_with(':') && token.start <= 1 => Role::Accent,
+            TokenKind::Name if starts_statement && Keyword::starting(&source[token.start..]).is_some() => Role::Accent,
+            TokenKind::Name if source[token.end()..].starts_with('(') => Role::Heading,
+            TokenKind::Name if !source.starts_with(':') => Role::Variable,
+            TokenKind::Reserved => Role::Accent,
+            TokenKind::Number => Role::Number,
+            TokenKind::String | TokenKind::Unclosed => Role::Good,
+            TokenKind::Comment => Role::Faint,
+            TokenKind::Name | TokenKind::Symbol => Role::Plain,
+        };
+        text.push(Role::Plain, space.replace('\t', "  ")).push(role, token.text);
+        previous = Some(token);
+    }
+    text.pad(source.len() - previous.map_or(0, |previous| previous.end()));
+    text
+}
+
+/// In a table that Tab has laid out, where the next `?` is that stands for a number.
+fn next_gap(entry: &str, cursor: usize) -> Option<usize> {
+    let table = Some(entry).filter(|entry| entry.trim_start().starts_with("cpt "))?;
+    let gaps = syntax::tokens(table).filter(|token| token.text == "?").map(|gap| gap.start);
+    gaps.find_or_first(|&gap| gap >= cursor)
+}
+
+/// Makes Enter move on as Tab does, while a table has gaps.
+struct NextGap;
+
+impl ConditionalEventHandler for NextGap {
+    fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
+        next_gap(context.line(), context.pos()).map(|_| Cmd::Complete)
+    }
+}
+
+struct Assistant {
+    scope: Scope,
+}
+
+impl Helper for Assistant {}
+
+impl Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(&self, entry: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let before = &entry[..cursor];
+        let is_indenting = before.rsplit_once('\n').is_some_and(|(_, line)| line.trim().is_empty());
+        let (start, words) = match completion::offer(before, &self.scope) {
+            _ if next_gap(entry, cursor).is_some() => (cursor, vec![String::new()]),
+            _ if is_indenting => (cursor, vec!["  ".into()]),
+            Offer::Path => return FilenameCompleter::new().complete_path(entry, cursor),
+            Offer::Words(start, words) => (start, words),
+        };
+        Ok((start, words.into_iter().map(|word| Pair { display: word.clone(), replacement: word }).collect()))
+    }
+
+    fn update(&self, entry: &mut LineBuffer, start: usize, chosen: &str, changes: &mut Changeset) {
+        entry.replace(start..entry.pos(), chosen, changes);
+        if let Some(gap) = next_gap(entry, start) {
+            entry.replace(gap..gap + 1, "", changes);
+        }
+    }
+}
+
+enum Suggestion {
+    /// The rest of an earlier entry, which → accepts.
+    History(String),
+    Advice(&'static str),
+}
+
+impl Hint for Suggestion {
+    fn display(&self) -> &str {
+        match self {
+            Suggestion::History(rest) => rest,
+            Suggestion::Advice(advice) => advice,
+        }
+    }
+
+    fn completion(&self) -> Option<&str> {
+        matches!(self, Suggestion::History(_)).then(|| self.display())
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = Suggestion;
+
+    fn hint(&self, entry: &str, cursor: usize, context: &rustyline::Context) -> Option<Suggestion> {
+        let is_variable = |name: &str| self.scope.network().find(name.trim()).is_some();
+        if cursor < entry.len() {
+            None
+        } else if entry.ends_with('\n') && entries::is_in_block(entry) {
+            Some(Suggestion::Advice("  … go on and close the block, or press Ctrl-C to drop it"))
+        } else if entry.ends_with('\n') && syntax::is_unfinished(entry) {
+            Some(Suggestion::Advice("  … go on, or press Enter to see what is missing"))
+        } else if entry.strip_prefix("cpt ").is_some_and(is_variable) {
+            Some(Suggestion::Advice("   (Tab lays out the table)"))
+        } else {
+            let rest = HistoryHinter::new().hint(entry, cursor, context);
+            rest.filter(|rest| !rest.contains('\n')).map(Suggestion::History)
+        }
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight<'l>(&self, entry: &'l str, _: usize) -> Cow<'l, str> {
+        // The editor needs each line to keep its width, which spelling out a tab would change.
+        let paint =
+            |line: &str| if line.contains(char::is_control) { line.into() } else { coloured(line).to_terminal(true) };
+        entry.split('\n').map(paint).join("\n").into()
+    }
+
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
+        Text::new(Role::Heading, prompt).to_terminal(true).into()
+    }
+
+    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
+        Text::new(Role::Faint, hint).to_terminal(true).into()
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        kind != CmdKind::MoveCursor
+    }
+}
+
+impl Validator for Assistant {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        let goes_on = entries::wants_another_line(context.input());
+        Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+    }
+}

@@ -1,0 +1,89 @@
+//! `bnl` and `bnl repl`: a session at a prompt, or fed through a pipe.
+
+mod commands;
+mod completion;
+mod editor;
+mod entries;
+mod reference;
+mod saving;
+mod status;
+mod workspace;
+
+use std::io::{self, BufRead, IsTerminal, Read};
+
+use bnl::formats;
+use bnl::limits::FILE_BYTES;
+use bnl::render::{Role, Text};
+use clap::Args;
+
+use super::error::cause;
+use super::{Context, Error, Result, console, watch};
+use editor::{Editor, Typed};
+use entries::Entries;
+use workspace::Workspace;
+
+const GREETING: &str = "Type `:help` for a tour, Tab to complete, and Ctrl-D to leave.";
+
+#[derive(Args, Default)]
+pub struct Arguments {
+    /// A script, or a network in another format, to start from
+    file: Option<String>,
+}
+
+pub fn run(Arguments { file }: Arguments, context: &Context) -> Result {
+    let is_interactive = io::stdin().is_terminal();
+    let mut workspace = Workspace::new(context, is_interactive);
+    if is_interactive {
+        watch::catch_interrupts();
+        let name = Text::new(Role::Heading, format_args!("bnl {}", env!("CARGO_PKG_VERSION")));
+        workspace.say(&name.then(Role::Faint, format_args!("  {GREETING}")))?;
+    }
+    if let Some(file) = file {
+        workspace.attempt(|workspace| workspace.load(&file))?;
+    }
+    if !is_interactive {
+        read_pipe(&mut workspace)?;
+        return workspace.finish();
+    }
+    // However the conversation ends, what was declared is kept.
+    let outcome = converse(&mut workspace, context);
+    workspace.keep_unsaved().and(outcome)
+}
+
+fn converse(workspace: &mut Workspace, context: &Context) -> Result {
+    let mut editor = Editor::new(context)?;
+    let mut count = 0;
+    while !workspace.has_quit {
+        console::flush()?;
+        match editor.read(workspace.session.scope())? {
+            Typed::Entry(text) => entries::split_at_commands(&text).into_iter().try_for_each(|entry| {
+                count += 1;
+                workspace.enter(format!("<entry {count}>"), entry)
+            })?,
+            Typed::Cancelled => {}
+            Typed::End => break,
+        }
+    }
+    Ok(())
+}
+
+/// Each entry is answered as soon as it is whole, so that another program can hold a conversation.
+fn read_pipe(workspace: &mut Workspace) -> Result {
+    let cannot_read = |cause: String| Error::new(format!("cannot read standard input: {cause}"));
+    let mut entries = Entries::default();
+    while !workspace.has_quit {
+        let mut line = Vec::new();
+        let mut input = io::stdin().lock().take((FILE_BYTES + 1 - entries.pending_bytes()) as u64);
+        let length = input.read_until(b'\n', &mut line).map_err(|error| cannot_read(cause(&error)))?;
+        if input.limit() == 0 {
+            return Err(cannot_read(format!("one entry is larger than {} MiB", FILE_BYTES >> 20)));
+        }
+        let line = formats::decode("-", line).map_err(cannot_read)?;
+        let entry = if length == 0 { entries.take() } else { entries.push(&line) };
+        if let Some((first_line, text)) = entry {
+            workspace.enter(format!("<stdin, line {first_line}>"), &text)?;
+        }
+        workspace.has_quit |= length == 0;
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! What an entry changed, and what the network still lacks.
+
+use bnl::check::Scope;
+use bnl::model::{Network, spelling};
+use bnl::phrase;
+use bnl::syntax::ast::{Meant, Statement, StatementKind};
+
+/// From least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    None,
+    /// A `let` or a `use`: something to undo, but nothing that `:save` would keep from being lost.
+    Names,
+    Declares,
+}
+
+impl Effect {
+    pub fn of(statements: &[Statement]) -> Effect {
+        use StatementKind::{
+            Ask, Broken, Cpt, Edges, Joint, Let, Param, RemoveEdges, RemoveVariables, Reorder, Solution, Use, Var,
+        };
+        let effect = |statement: &Statement| match &statement.kind {
+            Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_) | RemoveEdges(_) | RemoveVariables(_) | Reorder(_) => {
+                Effect::Declares
+            }
+            Broken(broken) if broken.meant != Meant::Other => Effect::Declares,
+            Let(..) | Ask(..) | Use(_) => Effect::Names,
+            Solution(block) => Effect::of(&block.statements),
+            _ => Effect::None,
+        };
+        statements.iter().map(effect).max().unwrap_or(Effect::None)
+    }
+}
+
+/// One line for an entry that went well.
+pub fn acknowledgement(scope: &Scope, statements: &[Statement]) -> String {
+    match statements {
+        [Statement { kind: StatementKind::Let(name, _) | StatementKind::Ask(name, _), .. }] => {
+            format!("`{}` now stands for this", name.text)
+        }
+        [Statement { kind: StatementKind::Param(written), .. }] => {
+            let param = scope.params().find(|param| param.syntax.name.text == written.name.text);
+            let value = param.map(|param| spelling::number(&param.value)).unwrap_or_default();
+            format!("{} = {value}", spelling::name(&written.name.text))
+        }
+        _ => network(scope.network()),
+    }
+}
+
+/// "5 variables, 4 edges; J and L have no table yet".
+pub fn network(network: &Network) -> String {
+    if network.is_empty() {
+        return "no variables".into();
+    }
+    let size =
+        format!("{}, {}", phrase::count(network.len(), "variable"), phrase::count(network.edges().count(), "edge"));
+    let lacking: Vec<_> = network.ids().filter(|&id| network.local(id).is_none()).collect();
+    let names = phrase::and_list(lacking.iter().map(|&id| spelling::name(network.name(id))));
+    match lacking.len() {
+        0 => format!("{size}; every table is in place"),
+        count => format!("{size}; {names} {} no table yet", phrase::agree(count, "has", "have")),
+    }
+}
+
+/// Every variable, param and `let`.
+pub fn names(scope: &Scope) -> impl Iterator<Item = &str> {
+    let variables = scope.network().nodes().iter().map(|node| node.variable.name.as_str());
+    variables.chain(scope.params().map(|param| param.syntax.name.text.as_str())).chain(scope.lets())
+}
