@@ -8,14 +8,17 @@ use super::{Purpose, edge};
 use crate::figure::{Graph, Point};
 use crate::phrase;
 use crate::render::Style;
-use crate::render::figure::layers::{Layers, Route, Spacing};
+use crate::render::figure::layers::{Layers, Route, Spacing, Wish, spread};
 use crate::render::figure::words;
 
 const MARGIN: f64 = 16.0;
-const SPACING: Spacing = Spacing { nodes: 28.0, edges: 14.0 };
+const SPACING: Spacing = Spacing { nodes: 28.0, edges: 14.0, is_balanced: true };
+
+/// How far an edge may stray from its place while it passes a layer.
+const LEAN: f64 = 0.5 * SPACING.nodes;
 
 /// The least and most room between layers.
-const GAPS: [f64; 2] = [48.0, 480.0];
+const GAPS: [f64; 2] = [48.0, 1200.0];
 
 /// A graph runs down the page, unless it would then be much smaller on a slide of this size.
 const SLIDE: Point = [1200.0, 750.0];
@@ -37,12 +40,13 @@ pub fn draw(graph: &Graph, purpose: Purpose, style: Style) -> String {
     page.corner = [(width - page.size[0]) / 2.0, MARGIN];
 
     let mut pen = Pen::default();
-    for route in &page.layers.routes {
-        let ends = [route.parent, route.child].map(|id| page.frame(&nodes[id.index()]));
-        edge::draw(&mut pen, &page.course(route, ends), ends, edge::Look::of(graph, route.parent, route.child));
+    let frames = nodes.iter().map(|node| page.frame(node)).collect_vec();
+    for (route, course) in page.layers.routes.iter().zip(page.courses(&frames)) {
+        let ends = [route.parent, route.child].map(|id| frames[id.index()]);
+        edge::draw(&mut pen, &course, ends, edge::Look::of(graph, route.parent, route.child));
     }
-    for node in &nodes {
-        node.draw(&mut pen, page.frame(node));
+    for (node, frame) in nodes.iter().zip(frames) {
+        node.draw(&mut pen, frame);
     }
     let mut height = page.size[1] + 2.0 * MARGIN;
     for note in &notes {
@@ -74,17 +78,13 @@ impl Page {
         let depths = layers.depths(nodes.iter().map(|node| node.size[through]));
         // Edges that go far sideways need a deep gap, or they lie too flat to follow.
         let mut sideways = vec![0.0; depths.len()];
-        for route in &layers.routes {
-            let [start, end] = [route.parent, route.child].map(|id| layers.slots[id.index()]);
-            let offsets = [start.offset].into_iter().chain(route.offsets.iter().copied()).chain([end.offset]);
-            for (widest, (from, to)) in sideways[start.layer..].iter_mut().zip(offsets.tuple_windows()) {
-                *widest = (to - from).abs().max(*widest);
-            }
+        for (layer, length) in layers.steps() {
+            sideways[layer] = length.max(sideways[layer]);
         }
         let mut start = 0.0;
         let band = |(depth, sideways): (f64, f64)| {
             let band = [start, start + depth];
-            start += depth + (sideways / 7.0).clamp(GAPS[0], GAPS[1]);
+            start += depth + (sideways / 6.0).clamp(GAPS[0], GAPS[1]);
             band
         };
         let bands = depths.into_iter().zip(sideways).map(band).collect_vec();
@@ -107,12 +107,42 @@ impl Page {
         Frame { corner: [0, 1].map(|axis| middle[axis] - node.size[axis] / 2.0), size: node.size, radius: node.radius }
     }
 
+    /// The course of each edge, with the arrowheads at a node moved apart.
+    fn courses(&self, frames: &[Frame]) -> Vec<Vec<Point>> {
+        const ARROWHEAD: f64 = 19.0;
+        let (routes, along) = (&self.layers.routes, self.direction[0]);
+        let course = |route: &Route| self.course(route, [route.parent, route.child].map(|id| frames[id.index()]));
+        let mut courses = routes.iter().map(course).collect_vec();
+        let entries = routes
+            .iter()
+            .zip(&mut courses)
+            .filter_map(|(route, course)| Some((route.child, &mut course.iter_mut().nth_back(1)?[along])));
+        for (child, mut entries) in entries.into_group_map() {
+            entries.sort_by(|one, other| one.total_cmp(other));
+            let breadth = ARROWHEAD.min((frames[child.index()].size[along] + SPACING.nodes) / entries.len() as f64);
+            let places = spread(entries.iter().map(|entry| Wish { place: **entry, breadth, weight: 1.0 }));
+            entries.into_iter().zip(places).for_each(|(entry, place)| *entry = place);
+        }
+        courses
+    }
+
     /// The corners of an edge, from the middle of one node to that of the other. It goes sideways only between layers,
     /// where nothing is in its way.
     fn course(&self, route: &Route, frames: [Frame; 2]) -> Vec<Point> {
         let [start, end] = [route.parent, route.child].map(|id| self.layers.slots[id.index()].layer);
-        let passes = route.offsets.iter().zip(&self.bands[start + 1..]);
-        let passes = passes.flat_map(|(&offset, band)| band.map(|depth| self.point(offset, depth))).collect_vec();
+        let [along, through] = self.direction;
+        let bands = &self.bands[start + 1..];
+        let middles =
+            route.offsets.iter().zip(bands).map(|(&offset, band)| self.point(offset, band[0].midpoint(band[1])));
+        let middles = [frames[0].middle()].into_iter().chain(middles).chain([frames[1].middle()]);
+        let passes =
+            middles.tuple_windows().zip(&route.offsets).zip(bands).flat_map(|(((before, _, after), offset), band)| {
+                // It leans the way that it is going, as far as the room beside the nodes allows.
+                let slope = (after[along] - before[along]) / (after[through] - before[through]);
+                let lean = (slope * (band[1] - band[0]) / 2.0).clamp(-LEAN, LEAN);
+                [self.point(offset - lean, band[0]), self.point(offset + lean, band[1])]
+            });
+        let passes = passes.collect_vec();
         let [from, to] = frames.map(Frame::middle);
         let exit = self.gate(frames[0], self.bands[start][1] + 6.0, *passes.first().unwrap_or(&to));
         let entry = self.gate(frames[1], self.bands[end][0] - 14.0, *passes.last().unwrap_or(&from));
@@ -126,10 +156,9 @@ impl Page {
         let mut gate = self.point(0.0, depth);
         let slope = (towards[along] - middle[along]) / (towards[through] - middle[through]);
         let straight = slope * (gate[through] - middle[through]);
-        let free = frame.size[along] / 2.0 + 4.0;
+        let (free, give) = (0.4 * frame.size[along], 0.1 * frame.size[along] + 0.7 * SPACING.nodes);
         let excess = (straight.abs() - free).max(0.0);
-        gate[along] =
-            middle[along] + (straight.abs().min(free) + excess / (1.0 + excess / SPACING.nodes)).copysign(straight);
+        gate[along] = middle[along] + (straight.abs().min(free) + excess / (1.0 + excess / give)).copysign(straight);
         gate
     }
 }

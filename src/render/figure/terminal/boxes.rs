@@ -22,7 +22,7 @@ pub fn draw(graph: &Graph, style: Style) -> Option<Text> {
     }
     let mut boxes = network.ids().map(|id| NodeBox::new(graph, id, style)).collect_vec();
     let breadths = boxes.iter().map(|node| node.width as f64).collect_vec();
-    let layers = Layers::new(network, &breadths, Spacing { nodes: 3.0, edges: 2.0 });
+    let layers = Layers::new(network, &breadths, Spacing { nodes: 3.0, edges: 2.0, is_balanced: false });
     if layers.breadth > COLUMNS {
         return None;
     }
