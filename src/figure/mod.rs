@@ -7,7 +7,7 @@ mod curves;
 mod graph;
 mod plotter;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::sync::Arc;
 

@@ -28,7 +28,9 @@ async function refresh() {
   try {
     while (isOutdated) {
       isOutdated = false;
-      show(await ask({ kind: "view", evidence: [...wishes.evidence], picked: wishes.picked, params: [...wishes.params] }));
+      show(
+        await ask({ kind: "view", evidence: [...wishes.evidence], picked: wishes.picked, params: [...wishes.params] }),
+      );
     }
   } catch (error) {
     showLoss(error);
@@ -123,7 +125,11 @@ byId("graph").addEventListener("keydown", (event) => {
 onWish("clear-evidence", "click", () => wishes.evidence.clear());
 onWish("clear-picked", "click", () => (wishes.picked = []));
 onWish("clear-params", "click", () => wishes.params.clear());
-onWish("evidence", "click", ({ target }) => target instanceof HTMLElement && wishes.evidence.delete(target.dataset.name ?? ""));
+onWish(
+  "evidence",
+  "click",
+  ({ target }) => target instanceof HTMLElement && wishes.evidence.delete(target.dataset.name ?? ""),
+);
 onWish("sliders", "input", ({ target }) => {
   if (target instanceof HTMLInputElement && target.value !== "") wishes.params.set(target.name, target.value);
 });

@@ -47,7 +47,11 @@ function showEvidence(view) {
   byId("evidence-hint").textContent = chips.length > 0 ? "" : hint;
   byId("clear-evidence").hidden = chips.length === 0;
   byId("notice").textContent = view.notice;
-  for (const list of [form.name, byId("names")]) morph(list, view.variables.map(({ name }) => option(name)));
+  for (const list of [form.name, byId("names")])
+    morph(
+      list,
+      view.variables.map(({ name }) => option(name)),
+    );
   fitForm(view);
 }
 
@@ -63,7 +67,10 @@ function showVerdict({ verdict, picked, evidence }) {
     headline.textContent = first ? `Now click the name to test against ${first}.` : "Click the names of two variables.";
     headline.className = "hint";
   }
-  morph(byId("reasons"), (verdict?.reasons ?? []).map((reason) => make("li", {}, reason)));
+  morph(
+    byId("reasons"),
+    (verdict?.reasons ?? []).map((reason) => make("li", {}, reason)),
+  );
   byId("clear-picked").hidden = picked.length === 0;
 }
 

@@ -39,7 +39,11 @@ function fit() {
 }
 
 function fittingScale() {
-  return Math.min(1.4, viewport.clientWidth / (graph.offsetWidth + 24), viewport.clientHeight / (graph.offsetHeight + 24));
+  return Math.min(
+    1.4,
+    viewport.clientWidth / (graph.offsetWidth + 24),
+    viewport.clientHeight / (graph.offsetHeight + 24),
+  );
 }
 
 /** @type {(x: number, y: number, scale: number) => void} */
@@ -108,7 +112,8 @@ viewport.addEventListener("pointermove", (event) => {
 graph.addEventListener("focusin", ({ target }) => {
   if (!(target instanceof Element) || !target.matches(":focus-visible")) return;
   const [part, whole] = [target.getBoundingClientRect(), viewport.getBoundingClientRect()];
-  const isOut = part.left < whole.left || part.right > whole.right || part.top < whole.top || part.bottom > whole.bottom;
+  const isOut =
+    part.left < whole.left || part.right > whole.right || part.top < whole.top || part.bottom > whole.bottom;
   if (isOut || place.scale < 0.5) centre(target);
 });
 

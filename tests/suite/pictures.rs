@@ -1,0 +1,101 @@
+//! The pictures in the docs, and the explorer's server. `tests/browser` has the page.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::process::{Child, Command, Stdio};
+
+use crate::harness::{BNL, Folder, root};
+
+#[test]
+fn the_pictures_in_the_docs_are_what_bnl_draws() {
+    const COMMAND: &str = "bnl run docs/pictures/gallery.bn --figures docs/pictures";
+    let (folder, pictures) = (Folder::new(), "docs/pictures");
+    folder.write("docs/pictures/gallery.bn", fs::read(root().join("docs/pictures/gallery.bn")).unwrap());
+    assert_eq!(folder.run(COMMAND).status, 0);
+    for drawn in fs::read_dir(folder.path().join(pictures)).unwrap().map(Result::unwrap) {
+        let kept = fs::read(root().join(pictures).join(drawn.file_name())).ok();
+        assert!(kept == fs::read(drawn.path()).ok(), "{:?} is out of date: run `{COMMAND}`", drawn.file_name());
+    }
+}
+
+const VIEW: &str = r#"{"kind":"view","evidence":[],"picked":[],"params":[]}"#;
+
+/// `bnl explore` on a port of its own.
+struct Server {
+    process: Child,
+    port: u16,
+    folder: Folder,
+}
+
+impl Server {
+    fn start(script: &str) -> Server {
+        let folder = Folder::new();
+        folder.write("a.bn", script);
+        let mut command = Command::new(BNL);
+        command.args(["explore", "a.bn"]).current_dir(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = command.spawn().unwrap();
+        let greeting = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = greeting.split_once("http://127.0.0.1:").unwrap().1.split_once('/').unwrap().0.parse().unwrap();
+        Server { process, port, folder }
+    }
+
+    /// `PORT` in the headers stands for the server's.
+    fn send(&self, line: &str, headers: &str, body: &str) -> String {
+        let headers = headers.replace("PORT", &self.port.to_string()).replace('\n', "\r\n");
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap();
+        let request = format!("{line} HTTP/1.1\r\nContent-Length: {}\r\n{headers}\r\n\r\n{body}", body.len());
+        // A refusal may close the connection before all of the request is sent, or read.
+        let mut response = Vec::new();
+        let _ = stream.write_all(request.as_bytes());
+        let _ = stream.read_to_end(&mut response);
+        String::from_utf8(response).unwrap()
+    }
+
+    fn ask(&self, body: &str) -> String {
+        self.send("POST /ask", "Host: 127.0.0.1:PORT", body)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+#[test]
+fn the_explorer_answers_only_its_own_page() {
+    let server = Server::start("var A");
+    let long = format!("Host: localhost:PORT\nCookie: {}", "a".repeat(200_000));
+    let cases = [
+        ("GET /", "Host: 127.0.0.1:PORT", "200"),
+        ("POST /ask", "Host: localhost:PORT\nOrigin: http://localhost:PORT", "200"),
+        ("GET /", "Host: other.invalid:PORT", "403"),
+        ("GET /", "Host: localhost:PORT\nHost: other.invalid", "403"),
+        ("GET /", "Accept: */*", "403"),
+        ("POST /ask", "Host: localhost:PORT\nOrigin: http://localhost:1", "403"),
+        ("POST /ask", "Host: localhost:PORT\nOrigin: null", "403"),
+        ("GET /a.bn", "Host: localhost:PORT", "404"),
+        ("GET /../a.bn", "Host: localhost:PORT", "404"),
+        ("GET /ask", "Host: localhost:PORT", "404"),
+        ("GET /", &long, "431"),
+    ];
+    for (line, headers, status) in cases {
+        assert_eq!(server.send(line, headers, VIEW).split(' ').nth(1), Some(status), "{line} with {headers:.80}");
+    }
+    assert!(server.send("GET /", "Host: localhost:PORT", "").contains("content-security-policy: default-src 'none';"));
+    assert!(server.ask("{").starts_with("HTTP/1.1 400"));
+    assert!(server.ask(&(" ".repeat(1 << 20) + VIEW)).starts_with("HTTP/1.1 413"));
+}
+
+#[test]
+fn the_explorer_follows_a_used_file_from_before_it_exists() {
+    let server = Server::start("use \"b.bn\"");
+    assert!(server.ask(VIEW).contains("error[io]"));
+    for (revision, name) in [(1, "First"), (2, "Another")] {
+        server.folder.write("b.bn", format!("var {name}"));
+        assert!(server.ask(r#"{"kind":"revision"}"#).ends_with(&format!(r#"{{"revision":{revision}}}"#)));
+        assert!(server.ask(VIEW).contains(&format!(r#""name":"{name}""#)));
+    }
+}
