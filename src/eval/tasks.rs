@@ -55,8 +55,12 @@ impl Evaluator<'_> {
                 let observations = self.observations(given)?;
                 drawn(figure::marginals(network, self.marginals(variables, &observations, given, span)?, &observations))
             }
-            Task::Plot(probability) => drawn(self.about(probability, span, figure::probability)?),
-            Task::PlotCumulative(probability) => drawn(self.about(probability, span, figure::cumulative)?),
+            Task::Plot(probability) => {
+                drawn(self.about(probability, span, figure::probability)?.titled(self.text(span)))
+            }
+            Task::PlotCumulative(probability) => {
+                drawn(self.about(probability, span, figure::cumulative)?.titled(self.text(span)))
+            }
             Task::PlotFormulas { curves, name, slot, range } => {
                 let labels = curves.iter().map(|(label, _)| label.clone()).collect();
                 drawn(figure::formulas(labels, name, range.clone(), |index, point| {

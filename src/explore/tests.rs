@@ -61,7 +61,8 @@ fn a_value_that_breaks_a_table_gives_its_error_until_it_is_taken_back() {
 #[test]
 fn wishes_that_do_not_fit_the_network_are_dropped() {
     let evidence = json!([["Gone", "yes"], ["Rain", "maybe"], ["Slip", null], ["Rain", "no"], ["Rain", "yes"]]);
-    let view = &ask(&mut explorer(WEATHER), evidence, json!(["Rain", "Slip", "Slip", "use \"b.bn\""]), json!([]))["view"];
+    let view =
+        &ask(&mut explorer(WEATHER), evidence, json!(["Rain", "Slip", "Slip", "use \"b.bn\""]), json!([]))["view"];
     assert_eq!(view["evidence"], json!([{"name": "Rain", "value": "no", "conflicts": false}]));
     assert_eq!((&view["picked"], &view["verdict"]), (&json!(["Slip"]), &Value::Null));
 }
@@ -69,7 +70,8 @@ fn wishes_that_do_not_fit_the_network_are_dropped() {
 #[test]
 fn a_malformed_request_is_refused() {
     let view = |params| format!(r#"{{"kind":"view","evidence":[],"picked":[],"params":{params}}}"#);
-    let requests = ["", "[]", "7", r#"{"kind":"view"}"#, &view(r#"[["wet","1e999999999"]]"#), &view("[1]"), &"[".repeat(9999)];
+    let requests =
+        ["", "[]", "7", r#"{"kind":"view"}"#, &view(r#"[["wet","1e999999999"]]"#), &view("[1]"), &"[".repeat(9999)];
     for request in requests {
         assert!(explorer(WEATHER).answer(request.as_bytes()).is_err(), "{request}");
     }

@@ -1,12 +1,14 @@
 //! Mass functions.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::plotter::{Case, Plotter};
-use super::subject_of_event;
+use super::{extent, subject_of_event};
 use crate::infer::Outcome;
 use crate::limits;
-use crate::model::{Formula, Known, Number, Query, VariableId, spelling};
+use crate::model::{Formula, Known, Number, Query, VariableId};
 
 #[derive(Clone, Debug)]
 pub struct Bars {
@@ -30,6 +32,25 @@ pub struct BarSeries {
 impl Bars {
     pub fn heights(&self) -> impl Iterator<Item = &Number> {
         self.series.iter().flat_map(|series| &series.heights)
+    }
+
+    pub fn tallest(&self) -> f64 {
+        extent(self.heights().map(Number::to_f64)).unwrap_or_default()[1]
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.categories.iter().all(|name| Number::from_decimal(name).is_some())
+    }
+
+    /// The categories worth showing: all but the tails, too low to see, of a long run of numbers.
+    pub fn body(&self) -> Range<usize> {
+        const LONG: usize = 30;
+        let (all, least) = (0..self.categories.len(), self.tallest() / 500.0);
+        let shows = |&category: &usize| self.series.iter().any(|series| series.heights[category].to_f64() >= least);
+        match all.clone().filter(shows).minmax().into_option() {
+            Some((first, last)) if all.len() > LONG && self.is_numeric() => first..last + 1,
+            _ => all,
+        }
     }
 }
 
@@ -65,7 +86,7 @@ impl Plotter<'_> {
             heights: cells[index..].iter().step_by(series.len()).cloned().collect(),
         };
         Ok(Bars {
-            title: spelling::query(self.network, self.query),
+            title: String::new(),
             across: across.iter().map(|&id| self.axis(id)).join(", "),
             categories: categories.iter().map(states).collect(),
             series: series.iter().enumerate().map(column).collect(),

@@ -68,8 +68,8 @@ impl Shape {
 }
 
 impl Chart {
-    pub(super) fn new(title: String, across: String, up: String) -> Chart {
-        Chart { title, across, up, scale: Scale::Linear, series: vec![], estimate: None }
+    pub(super) fn new(across: String, up: String) -> Chart {
+        Chart { title: String::new(), across, up, scale: Scale::Linear, series: vec![], estimate: None }
     }
 
     /// The least and greatest value of a coordinate, unless there are no points.

@@ -45,8 +45,7 @@ impl Plotter<'_> {
 
     /// `cdf(T | ...)`.
     pub fn cumulative(mut self, variable: VariableId) -> Outcome<Chart> {
-        let mut chart = Chart { scale: Scale::ZeroToOne, ..self.chart(variable, "cumulative probability") };
-        chart.title.replace_range(..1, "cdf");
+        let chart = Chart { scale: Scale::ZeroToOne, ..self.chart(variable, "cumulative probability") };
         if let Some(values) = self.network.states(variable).values() {
             return self.each_condition(chart, |plotter, chart, given| {
                 let query = Query { over: vec![variable], given: given.to_vec(), ..Query::default() };

@@ -27,6 +27,16 @@ pub enum Figure {
     Chart(Chart),
 }
 
+impl Figure {
+    /// Gives a plot its question as a title. A graph has a caption of its own.
+    pub fn titled(mut self, question: String) -> Figure {
+        if let Figure::Bars(Bars { title, .. }) | Figure::Chart(Chart { title, .. }) = &mut self {
+            *title = question;
+        }
+        self
+    }
+}
+
 pub fn graph(network: &Arc<Network>) -> Figure {
     Figure::Graph(Graph::new(network))
 }
@@ -89,7 +99,7 @@ pub fn formulas<Error>(
     // The points are fractions where the ends are, so that `1 / x` is undefined at 0 rather than huge beside it.
     let step = (&high - &low) / Number::integer(STEPS);
     let points: Vec<Number> = (0..=STEPS).map(|index| Number::integer(index) * &step + &low).collect();
-    let mut chart = Chart::new(String::new(), name.into(), String::new());
+    let mut chart = Chart::new(name.into(), String::new());
     for (index, label) in labels.into_iter().enumerate() {
         let curve = points.iter().map(|point| Ok((point.to_f64(), value(index, point.clone())?)));
         let marks = chart.line(&curve.collect::<Result<Vec<_>, Error>>()?);

@@ -8,7 +8,7 @@ use super::chart::{Chart, Mark, Series, extent};
 use crate::diagnostic::Code;
 use crate::infer::{Failure, Method, Outcome, Solver, Statistic};
 use crate::limits;
-use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count, spelling};
+use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count};
 use crate::phrase;
 
 /// The probability that a range leaves out at each end.
@@ -37,7 +37,7 @@ impl<'a> Plotter<'a> {
     }
 
     pub fn chart(&self, across: VariableId, up: impl Into<String>) -> Chart {
-        Chart::new(spelling::query(self.network, self.query), self.axis(across), up.into())
+        Chart::new(self.axis(across), up.into())
     }
 
     pub fn axis(&self, id: VariableId) -> String {

@@ -56,7 +56,8 @@ fn assert_follows(mark: &Mark, function: impl Fn(f64) -> f64) {
 
 /// Between its paths and the level axis, which for a ring is its inside.
 fn area(mark: &Mark) -> f64 {
-    let under = |path: &Vec<Point>| path.iter().tuple_windows().map(|(a, b)| (b[0] - a[0]) * a[1].midpoint(b[1])).sum::<f64>();
+    let under =
+        |path: &Vec<Point>| path.iter().tuple_windows().map(|(a, b)| (b[0] - a[0]) * a[1].midpoint(b[1])).sum::<f64>();
     mark.paths.iter().map(under).sum::<f64>().abs()
 }
 
@@ -117,7 +118,9 @@ fn cumulative_distributions_rise_to_one() {
 #[test]
 fn a_real_condition_needs_no_table_of_its_own() {
     for declarations in [DELAYS.to_owned(), format!("{DELAYS}\ncpt Delay {{ uniform(0, 25) }}")] {
-        assert_follows(&chart(&declarations, "P(+Late | Delay)").series[0].marks[0], |at| 1.0 / (1.0 + (10.0 - at).exp()));
+        assert_follows(&chart(&declarations, "P(+Late | Delay)").series[0].marks[0], |at| {
+            1.0 / (1.0 + (10.0 - at).exp())
+        });
         let marks = &chart(&declarations, "P(Trip | Delay)").series[0].marks;
         assert_follows(&marks[1], |at| 1.2 * at + 25.0);
         assert!(marks[0].paths[0].iter().all(|[x, y]| ((y - 1.2 * x - 25.0).abs() - 3.0 * 1.959_964).abs() < 1e-4));

@@ -1,6 +1,6 @@
 //! Axes: where a value falls along one, and its round-numbered ticks.
 
-use crate::figure::{Bars, Chart, Scale, extent};
+use crate::figure::{Bars, Chart, Scale};
 use crate::model::Number;
 use crate::render::number;
 
@@ -28,7 +28,7 @@ impl Axis {
     }
 
     pub fn of_bars(bars: &Bars, ticks: usize) -> Axis {
-        let [_, top] = extent(bars.heights().map(Number::to_f64)).unwrap_or_default();
+        let top = bars.tallest();
         // The room above the tallest bar is for its value.
         Axis::new([0.0, if top > 0.0 { (1.05 * top).min(1.0) } else { 1.0 }], ticks).rounded_out()
     }
@@ -48,7 +48,8 @@ impl Axis {
             false => Number::integer(count) * Number::integer(digit) * Number::power_of_ten(power.into()),
         };
         let label = |value: &Number| match value.to_f64() {
-            huge if huge.abs() >= 1e7 && self.is_logarithmic || huge.abs() >= 1e10 => format!("{huge:e}"),
+            _ if self.is_logarithmic => power_of_ten(value.to_wide().log10().round() as i64),
+            huge if huge.abs() >= 1e9 => format!("{huge:e}"),
             _ => number::decimal(value, 15),
         };
         let values = (first.ceil() as i64..=last.floor() as i64).map(value);
@@ -86,6 +87,15 @@ impl Axis {
 
 /// The share of a step within which an end is on a tick.
 const NEAR: f64 = 1e-6;
+
+/// `0.1`, `100` or `10⁶`.
+fn power_of_ten(power: i64) -> String {
+    if (-2..=3).contains(&power) {
+        return number::decimal(&Number::power_of_ten(power), 1);
+    }
+    let raised = |digit: char| digit.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize));
+    "10".chars().chain(power.to_string().chars().map(|digit| raised(digit).unwrap_or('⁻'))).collect()
+}
 
 /// The nearest of 1, 2, 5, 10, 20 and so on.
 fn round_step(length: f64) -> (i64, i32) {

@@ -24,7 +24,8 @@ fn picture(script: &str) -> String {
 fn frames(document: &Document) -> Vec<[f64; 4]> {
     let frame = |node: Node| {
         let outline = node.children().find(|child| child.has_tag_name("rect")).unwrap();
-        let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| outline.attribute(name).unwrap().parse::<f64>().unwrap());
+        let [x, y, width, height] =
+            ["x", "y", "width", "height"].map(|name| outline.attribute(name).unwrap().parse::<f64>().unwrap());
         [x, y, x + width, y + height]
     };
     document.descendants().filter(|node| node.has_attribute("data-variable")).map(frame).collect()
@@ -90,7 +91,10 @@ fn the_wires_in_a_terminal_are_exactly_the_edges() {
             continue;
         }
         let rows = shown.lines().map(|line| line.chars().collect_vec()).collect_vec();
-        let heads = rows.iter().enumerate().flat_map(|(row, line)| line.iter().positions(|&head| head == '▼').map(move |at| (row, at)));
+        let heads = rows
+            .iter()
+            .enumerate()
+            .flat_map(|(row, line)| line.iter().positions(|&head| head == '▼').map(move |at| (row, at)));
         let found = heads.map(|(row, column)| follow(&rows, row, column)).sorted();
         let edges = network.edges().map(|(parent, child)| (network.name(parent).into(), network.name(child).into()));
         assert!(found.eq(edges.sorted()), "{shown}");
@@ -110,8 +114,10 @@ fn long_chains_and_wide_fans_are_laid_out() {
 #[test]
 fn markup_stays_text() {
     const MARKUP: &str = "</svg><script>&'";
-    let declarations = format!("var `{MARKUP}` {{ \"{MARKUP}\", b }} \"{MARKUP}\"; var Y; `{MARKUP}` -> Y
-        cpt `{MARKUP}` {{ uniform }}; cpt Y | `{MARKUP}` {{ else: 0.5 }}");
+    let declarations = format!(
+        "var `{MARKUP}` {{ \"{MARKUP}\", b }} \"{MARKUP}\"; var Y; `{MARKUP}` -> Y
+        cpt `{MARKUP}` {{ uniform }}; cpt Y | `{MARKUP}` {{ else: 0.5 }}"
+    );
     for statement in ["draw @ _|_ Y", "draw marginals(* | @ = b)", "plot P(@)", "plot P(Y | @)"] {
         let text = picture(&format!("{declarations}\n{}", statement.replace('@', &format!("`{MARKUP}`"))));
         let document = Document::parse(&text).unwrap();
@@ -142,7 +148,8 @@ fn any_range_of_numbers_gets_an_axis() {
 
 #[test]
 fn only_certainty_reads_as_0_or_100_percent() {
-    let cases = [("0", "0%"), ("1e-30", "<0.1%"), ("0.2913", "29.1%"), ("0.99999999999999999999", ">99.9%"), ("1", "100%")];
+    let cases =
+        [("0", "0%"), ("1e-30", "<0.1%"), ("0.2913", "29.1%"), ("0.99999999999999999999", ">99.9%"), ("1", "100%")];
     for (chance, shown) in cases {
         assert_eq!(words::percent(&Number::from_decimal(chance).unwrap()), shown);
     }

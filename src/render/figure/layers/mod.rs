@@ -60,7 +60,7 @@ impl Layers {
             if spacing.is_balanced {
                 balance::balance(&mut layers, breadths, spacing);
             }
-            layers.trimmed(breadths)
+            layers.in_reading_order().trimmed(breadths)
         };
         let mut work = Work::default();
         let attempts = (0..ATTEMPTS).map_while(|attempt| {
@@ -100,6 +100,16 @@ impl Layers {
     fn offsets_mut(&mut self) -> impl Iterator<Item = &mut f64> {
         let passes = self.routes.iter_mut().flat_map(|route| &mut route.offsets);
         self.slots.iter_mut().map(|slot| &mut slot.offset).chain(passes)
+    }
+
+    /// Mirrored, if that puts more variables in declared order. The first layers count most.
+    fn in_reading_order(mut self) -> Layers {
+        let neighbours = self.slots.iter().sorted_by_key(|slot| slot.layer).tuple_windows();
+        let vote = |(one, next): (&Slot, &Slot)| (next.offset - one.offset).signum() / (one.layer + 1) as f64;
+        if neighbours.filter(|(one, next)| one.layer == next.layer).map(vote).sum::<f64>() < 0.0 {
+            self.offsets_mut().for_each(|offset| *offset = -*offset);
+        }
+        self
     }
 
     /// Measured from the first thing in any layer to the last.

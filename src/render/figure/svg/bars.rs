@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::frame::{Entry, Plot, TICK};
-use super::pen::{Font, Frame, INK, SERIES, SHADE};
+use super::pen::{Font, Frame, INK, SERIES, SHADE, bounded};
 use crate::figure::Bars;
 use crate::model::Number;
 use crate::render::figure::axis::Axis;
@@ -22,16 +22,18 @@ pub fn draw(bars: &Bars, style: Style) -> String {
         is_region: true,
     });
     let (up, note) = (Axis::of_bars(bars, 5), number::sampling_note(bars.heights()));
+    let note = note.map(|note| note + ", with lines of ± 2 standard errors");
     let mut plot = Plot::new(&words::bars_title(bars, style), note, &legend.collect_vec(), &up, "probability");
 
-    let (count, across) = (bars.categories.len() as f64, bars.series.len() as f64);
-    let room = plot.area.size[0] / count;
+    let (body, across) = (bars.body(), bars.series.len() as f64);
+    let share = |category: usize| ((category - body.start) as f64 + 0.5) / body.len() as f64;
+    let room = plot.area.size[0] / body.len() as f64;
     let width = (0.8 * room / across).min(WIDEST_BAR);
     let value = |height: &Number| number::decimal(height, style.digits.min(3));
     let shows_values = VALUE.widest(bars.heights().map(value)) < if across > 1.0 { width } else { room } - 2.0;
     for (index, (series, colour)) in bars.series.iter().zip(SERIES).enumerate() {
-        for (category, height) in series.heights.iter().enumerate() {
-            let at = |value: f64| plot.point([(category as f64 + 0.5) / count, up.share(value).max(0.0).min(1.0)]);
+        for (category, height) in body.clone().zip(&series.heights[body.clone()]) {
+            let at = |value: f64| plot.point([share(category), bounded(up.share(value))]);
             let error = if let Number::Estimate(estimate) = height { 2.0 * estimate.std_error().to_f64() } else { 0.0 };
             let [bottom, top, low, high] =
                 [0.0, height.to_f64(), height.to_f64() - error, height.to_f64() + error].map(|value| at(value)[1]);
@@ -47,16 +49,14 @@ pub fn draw(bars: &Bars, style: Style) -> String {
             }
         }
     }
-    plot.finish(&ticks(bars, room), &bars.across)
+    let name = |category: usize| (share(category), words::clipped(&bars.categories[category], 18));
+    let stride = stride(bars, room);
+    plot.finish(&body.clone().filter(|category| category % stride == 0).map(name).collect_vec(), &bars.across)
 }
 
-/// Every category, or every second, fifth, tenth and so on where there are too many to name.
-fn ticks(bars: &Bars, room: f64) -> Vec<(f64, String)> {
-    let names = bars.categories.iter().map(|name| words::clipped(name, 18)).collect_vec();
-    let is_numeric = bars.categories.iter().all(|name| Number::from_decimal(name).is_some());
-    let needed = if is_numeric { TICK.widest(&names) + 8.0 } else { 15.0 };
+/// Every category is named, or every second, fifth, tenth and so on where there are too many.
+fn stride(bars: &Bars, room: f64) -> usize {
+    let needed = if bars.is_numeric() { TICK.widest(&bars.categories).min(100.0) + 8.0 } else { 15.0 };
     let mut strides = [1, 10, 100, 1000].into_iter().flat_map(|power| [power, 2 * power, 5 * power]);
-    let stride = strides.find(|&stride| stride as f64 * room >= needed).unwrap_or(usize::MAX);
-    let count = names.len() as f64;
-    names.into_iter().enumerate().step_by(stride).map(|(index, name)| ((index as f64 + 0.5) / count, name)).collect()
+    strides.find(|&stride| stride as f64 * room >= needed).unwrap_or(usize::MAX)
 }

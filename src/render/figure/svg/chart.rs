@@ -25,7 +25,9 @@ pub fn draw(chart: &Chart, style: Style) -> String {
     let [across, up] = Axis::of_chart(chart, [8, 5]);
     let note = number::sampling_note(&chart.estimate);
     let mut plot = Plot::new(&chart.title, note, &legend, &up, words::upright_title(chart));
-    for (Mark { shape, paths }, paint) in painted.into_iter().sorted_by_key(|(mark, _)| !mark.shape.is_region()) {
+    // Dashes go on top, where the line that they follow closely cannot hide them.
+    let level = |(mark, _): &(&Mark, String)| (!mark.shape.is_region(), mark.shape != Shape::Line);
+    for (Mark { shape, paths }, paint) in painted.into_iter().sorted_by_key(level) {
         let place = |&[x, y]: &Point| plot.point([across.share(x), up.share(y).clamp(0.0, 1.0)]);
         let end = if shape.is_region() { "Z" } else { "" };
         let commands: String =

@@ -1,7 +1,7 @@
 //! One variable: its name and label, over a bar for each state if its distribution is shown.
 
 use super::Purpose;
-use super::pen::{BLUE, Font, Frame, INK, PAPER, PENCIL, Pen, RULE, SHADE, VERMILION};
+use super::pen::{BLUE, Font, Frame, INK, PAPER, PENCIL, Pen, RULE, SHADE, VERMILION, bounded};
 use crate::figure::{Annotation, Evidence, Graph, Point};
 use crate::model::{Setting, Variable, VariableId};
 use crate::render::figure::words::{self, Row};
@@ -119,7 +119,7 @@ impl<'a> Node<'a> {
         self.button(pen, strip, &action, is_chosen, purpose.trim_end(), |pen| {
             let [left, right] = [strip.corner[0] + PADDING - 3.0, strip.corner[0] + strip.size[0] - PADDING + 3.0];
             let middle = strip.middle()[1];
-            let Some(share) = row.chance.as_ref().map(|chance| chance.to_f64().max(0.0).min(1.0)) else {
+            let Some(share) = row.chance.as_ref().map(|chance| bounded(chance.to_f64())) else {
                 return pen.text(strip.middle(), ROW.centred(), &row.name);
             };
             let start = left + self.columns[0] + 6.0;

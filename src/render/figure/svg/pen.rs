@@ -161,6 +161,11 @@ impl Display for Px {
     }
 }
 
+/// A share kept between 0 and 1, and 0 if it is undefined.
+pub fn bounded(share: f64) -> f64 {
+    if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }
+}
+
 pub fn pair([x, y]: Point) -> String {
     format!("{} {}", Px(x), Px(y))
 }

@@ -8,15 +8,18 @@ use crate::render::figure::words;
 use crate::render::{Role, Style, Text};
 
 const COLUMNS: usize = 64;
-const ROWS: usize = 13;
+/// About this many, so that there are equally many between all ticks.
+const ROWS: usize = 12;
 const ROLES: [Role; 4] = [Role::Accent, Role::Warning, Role::Good, Role::Variable];
 const SHADING: char = '░';
 
 pub fn draw(chart: &Chart, style: Style) -> Text {
     let [across, up] = Axis::of_chart(chart, [6, 4]);
-    let mut canvas = vec![[Cell::default(); COLUMNS]; ROWS];
+    let steps = up.ticks().len().max(2) - 1;
+    let rows = (ROWS + steps / 2) / steps * steps + 1;
+    let mut canvas = vec![[Cell::default(); COLUMNS]; rows];
     let mut legend = Text::default();
-    let (last_column, last_row) = ((2 * COLUMNS - 1) as f64, (4 * ROWS - 4) as f64);
+    let (last_column, last_row) = ((2 * COLUMNS - 1) as f64, (4 * rows - 4) as f64);
     let place = |&[x, y]: &Point| [across.share(x) * last_column, 2.0 + (1.0 - up.share(y).clamp(0.0, 1.0)) * last_row];
     for ((series, role), letter) in chart.series.iter().zip(ROLES.into_iter().cycle()).zip(('a'..='z').cycle()) {
         // Without colour, only a letter tells one series from another.
@@ -31,7 +34,7 @@ pub fn draw(chart: &Chart, style: Style) -> Text {
         }
         let front = series.marks.last().into_iter().flat_map(|mark| mark.paths.iter().flatten().map(place));
         if let Some((letter, [x, y])) = letter.zip(front.min_by(|one, other| one[1].total_cmp(&other[1]))) {
-            let row = &mut canvas[(y as usize / 4).min(ROWS - 1)][..=(x as usize / 2).min(COLUMNS - 1)];
+            let row = &mut canvas[(y as usize / 4).min(rows - 1)][..=(x as usize / 2).min(COLUMNS - 1)];
             if let Some(cell) = row.iter_mut().rfind(|cell| cell.letter.is_none()) {
                 (cell.letter, cell.role) = (Some(letter), Some(role));
             }
@@ -54,7 +57,7 @@ struct Cell {
 fn paint(canvas: &mut [[Cell; COLUMNS]], mark: &Mark, paths: &[Vec<Point>], role: Role) -> &'static str {
     const BITS: [[u8; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
     if let Shape::Area(_) | Shape::Band | Shape::Error = mark.shape {
-        for (row, column) in (0..ROWS).cartesian_product(0..COLUMNS) {
+        for (row, column) in (0..canvas.len()).cartesian_product(0..COLUMNS) {
             if encloses(paths, [2.0 * column as f64 + 0.5, 4.0 * row as f64 + 1.5]) {
                 canvas[row][column] = Cell { is_shaded: true, role: Some(role), ..canvas[row][column] };
             }
@@ -86,8 +89,10 @@ fn encloses(rings: &[Vec<Point>], [x, y]: Point) -> bool {
 }
 
 fn framed(canvas: &[[Cell; COLUMNS]], chart: &Chart, [across, up]: [Axis; 2]) -> Text {
-    let labels =
-        up.ticks().into_iter().map(|(share, label)| (((1.0 - share) * (ROWS - 1) as f64).round() as usize, label));
+    let labels = up
+        .ticks()
+        .into_iter()
+        .map(|(share, label)| (((1.0 - share) * (canvas.len() - 1) as f64).round() as usize, label));
     let labels = labels.collect_vec();
     let margin = labels.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0);
     let mut text = Text::default();

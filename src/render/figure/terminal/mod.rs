@@ -3,11 +3,9 @@
 mod boxes;
 mod chart;
 
-use itertools::Itertools;
-
 use super::words::{self, Row};
-use crate::figure::{Bars, Figure, Graph, extent};
-use crate::model::{Number, VariableId};
+use crate::figure::{Bars, Figure, Graph};
+use crate::model::VariableId;
 use crate::phrase;
 use crate::render::{Align, Grid, Role, Style, Text, bar, number};
 
@@ -70,7 +68,8 @@ fn beliefs(graph: &Graph, id: VariableId, style: Style) -> Text {
     let mut grid = Grid::new([Align::Left, Align::Right]);
     for Row { name, chance, .. } in words::rows(graph, id, style) {
         let with_bar = chance.map(|chance| {
-            let (mut cell, bar) = (Text::plain(words::percent(&chance) + " "), bar(chance.to_f64(), BAR));
+            let (mut cell, bar) =
+                (Text::plain(format_args!("{:>5} ", words::percent(&chance))), bar(chance.to_f64(), BAR));
             cell.append(&bar).push(Role::Faint, "·".repeat(BAR.saturating_sub(bar.width())));
             cell
         });
@@ -79,23 +78,17 @@ fn beliefs(graph: &Graph, id: VariableId, style: Style) -> Text {
     grid.to_text()
 }
 
-/// A line for each bar. Of very many, those at either end that are too short to see are left out.
+/// A line for each bar.
 fn bar_table(bars: &Bars, style: Style) -> Text {
-    const MANY: usize = 30;
     const WIDTH: usize = 40;
-    let [_, tallest] = extent(bars.heights().map(Number::to_f64)).unwrap_or_default();
-    let count = bars.categories.len();
-    let shows = |&category: &usize| {
-        count <= MANY
-            || bars.series.iter().any(|series| series.heights[category].to_f64() >= tallest / (8 * WIDTH) as f64)
-    };
-    let (first, last) = (0..count).filter(shows).minmax().into_option().unwrap_or_default();
+    let (body, tallest) = (bars.body(), bars.tallest());
+    let shown = body.start..body.start + style.rows_shown(body.len());
     let is_grouped = bars.series.iter().any(|series| !series.label.is_empty());
     let mut text = Text::default();
     for series in &bars.series {
         let mut grid = Grid::new([Align::Left, Align::Right, Align::Left]);
-        let values = number::column(&series.heights[first..=last], style.digits);
-        for (category, value) in (first..=last).zip(values) {
+        let values = number::column(&series.heights[shown.clone()], style.digits);
+        for (category, value) in shown.clone().zip(values) {
             let mut line = bar(series.heights[category].to_f64() / tallest, WIDTH);
             if bars.event.as_ref().is_some_and(|(happens, _)| !happens[category]) {
                 line = Text::new(Role::Faint, "░".repeat(line.width()));
@@ -110,8 +103,9 @@ fn bar_table(bars: &Bars, style: Style) -> Text {
     if bars.event.is_some() {
         text.push(Role::Plain, words::bars_title(bars, style)).end_line();
     }
-    if let left_out @ 1.. = count - (last + 1 - first) {
-        text.push(Role::Faint, format_args!("{} too short to see", phrase::count(left_out, "more bar"))).end_line();
+    if let left_out @ 1.. = bars.categories.len() - shown.len() {
+        let reason = if shown == body { ", too short to see" } else { "" };
+        text.push(Role::Faint, format_args!("… and {} more{reason}", phrase::grouped(left_out))).end_line();
     }
     text
 }
