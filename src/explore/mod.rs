@@ -93,7 +93,7 @@ impl Explorer {
         let mut answer = json!({"file": self.file, "diagnostics": run.diagnostics.to_string(), "view": null});
         if let Some(declared) = self.declared.as_ref().filter(|_| run.is_sound) {
             let scope = run.session.scope();
-            let (sliders, statements) = (sliders::sliders(declared, scope), sliders::statements(scope, &run.params));
+            let (sliders, statements) = (sliders::sliders(declared, scope), sliders::statements(declared, scope));
             answer["view"] = view::view(&mut run.session, wishes, statements, self.style);
             answer["view"]["sliders"] = sliders;
             answer["view"]["plots"] = run.plots.clone().into();

@@ -18,13 +18,13 @@ pub fn sliders(declared: &Scope, current: &Scope) -> Value {
     current.params().map(slider).collect()
 }
 
-/// The lines that give the params that were moved their values.
-pub fn statements(scope: &Scope, moved: &[(String, Number)]) -> Vec<String> {
-    let is_moved = |param: &&Param| moved.iter().any(|(name, _)| *name == *param.syntax.name.text);
-    let statement = |param: &Param| {
-        format!("param {} = {}", spelling::name(&param.syntax.name.text), spelling::number(&param.value))
+/// A line for each param whose value the sliders have changed, directly or through another.
+pub fn statements(declared: &Scope, current: &Scope) -> Vec<String> {
+    let changed = current.params().zip(declared.params()).filter(|(now, before)| now.value != before.value);
+    let statement = |Param { syntax, value, .. }: &Param| {
+        format!("param {} = {}", spelling::name(&syntax.name.text), spelling::number(value))
     };
-    scope.params().filter(is_moved).map(statement).collect()
+    changed.map(|(now, _)| statement(now)).collect()
 }
 
 /// A value from 0 to 1 is taken for a probability, and any other may go from 0 to twice its size.

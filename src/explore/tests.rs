@@ -29,10 +29,13 @@ fn the_script_for_a_view_runs_after_the_file() {
     let evidence = json!([["Sky now", "0-3 clouds"]]);
     let view = &ask(&mut explorer(WEATHER), evidence, json!(["Slip", "Rain"]), json!([["wet", "0.35"]]))["view"];
     let pasted = view["script"].as_str().unwrap();
-    assert_eq!(
-        pasted,
-        "param wet = 0.35\nquery marginals(Rain | `Sky now` = \"0-3 clouds\")\nquery Slip _|_ Rain | `Sky now`"
-    );
+    let expected = r#"problem "What if" {
+  param wet = 0.35
+  param dry = 0.65
+  query marginals(Rain | `Sky now` = "0-3 clouds")
+  query Slip _|_ Rain | `Sky now`
+}"#;
+    assert_eq!(pasted, expected);
     assert_eq!(view["notice"], "Some bars are empty, because Slip has no table yet.");
 
     let mut session = session("");

@@ -16,8 +16,8 @@ use crate::{explain, phrase};
 /// The page shows three digits, which fractions would only make slower.
 const METHOD: Method = Method::Exact(Precision::Floats);
 
-/// `script` has the lines that the questions come after.
-pub fn view(session: &mut Session, wishes: &Wishes, mut script: Vec<String>, style: Style) -> Value {
+/// `params` are the statements that give the network its numbers, where those are not the file's.
+pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: Style) -> Value {
     let network = &session.network().clone();
     let has_tables = network.ids().any(|id| network.local(id).is_some());
     let findings = wishes.evidence.iter().filter_map(|(name, value)| Finding::new(network, name, value, has_tables));
@@ -28,11 +28,11 @@ pub fn view(session: &mut Session, wishes: &Wishes, mut script: Vec<String>, sty
     let picked = picked.filter(|id| !observed.contains(id)).unique().take(2).collect_vec();
 
     let mut graph = Graph::new(network).with_given(&observed).with_asked(&picked);
-    let mut trouble = Trouble::default();
+    let (mut trouble, mut questions) = (Trouble::default(), Vec::new());
     if has_tables {
         let hidden = network.ids().filter(|id| observed.binary_search(id).is_err()).collect_vec();
         let known = beliefs(session.solver(), network, &hidden, &given, &mut trouble);
-        script.extend(marginals_question(network, &hidden, &known, &given));
+        questions.extend(marginals_question(network, &hidden, &known, &given));
         let unknown =
             hidden.iter().map(|&id| network.variable(id)).filter(|variable| !variable.is_real()).map(|variable| {
                 Marginal {
@@ -50,7 +50,7 @@ pub fn view(session: &mut Session, wishes: &Wishes, mut script: Vec<String>, sty
         verdict =
             json!({"isSeparated": graph.trail.is_empty(), "reasons": explain::separation_reason(network, &sides)});
         let [left, right, given] = [&sides.left, &sides.right, &sides.given].map(|side| spelling::names(network, side));
-        script.push(format!("query {left} _|_ {right}{}", after_bar(&given)));
+        questions.push(format!("query {left} _|_ {right}{}", after_bar(&given)));
     }
     let variable =
         |id: VariableId| json!({"name": network.name(id), "states": Value::from_iter(network.states(id).names())});
@@ -62,7 +62,7 @@ pub fn view(session: &mut Session, wishes: &Wishes, mut script: Vec<String>, sty
         "picked": Value::from_iter(picked.iter().map(|&id| network.name(id))),
         "verdict": verdict,
         "notice": trouble.notice,
-        "script": if script.is_empty() { "draw".into() } else { script.join("\n") },
+        "script": script(params, questions),
     })
 }
 
@@ -141,6 +141,15 @@ fn beliefs(
         Failure::Refused { message, .. } => format!("There are no bars, because {message}."),
     };
     known
+}
+
+/// Params go in a problem, where they can be given again and change nothing else in the file.
+fn script(params: Vec<String>, questions: Vec<String>) -> String {
+    let questions = if questions.is_empty() { vec!["draw".into()] } else { questions };
+    if params.is_empty() {
+        return questions.join("\n");
+    }
+    format!("problem \"What if\" {{\n  {}\n}}", params.iter().chain(&questions).format("\n  "))
 }
 
 fn marginals_question(

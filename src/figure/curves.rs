@@ -24,7 +24,7 @@ impl Plotter<'_> {
         let event = Formula::All(self.query.event.clone());
         self.each_condition(chart, |plotter, chart, given| {
             let summary = plotter.solver.distribution(plotter.network, variable, given, plotter.method)?;
-            let peaks = summary.components.iter().take(TRACED_COMPONENTS).flat_map(|part| steps(spread(part), 8));
+            let peaks = summary.components.iter().take(TRACED_COMPONENTS).flat_map(|part| steps(spread(part), 12));
             let quantiles = summary.quantiles.iter().map(|(_, value)| value.to_f64());
             let landmarks = peaks.chain(quantiles).chain(constants(&event)).collect_vec();
             let curve = plotter.trace(range, &landmarks, |plotter, value| {
@@ -46,7 +46,7 @@ impl Plotter<'_> {
     /// `cdf(T | ...)`.
     pub fn cumulative(mut self, variable: VariableId) -> Outcome<Chart> {
         let chart = Chart { scale: Scale::ZeroToOne, ..self.chart(variable, "cumulative probability") };
-        if let Some(values) = self.network.states(variable).values() {
+        if let Some(values) = self.network.states(variable).values().filter(|values| !values.is_empty()) {
             return self.each_condition(chart, |plotter, chart, given| {
                 let query = Query { over: vec![variable], given: given.to_vec(), ..Query::default() };
                 let masses = plotter.solver.probability(plotter.network, &query, plotter.method)?;
@@ -123,15 +123,15 @@ fn at(input: VariableId, value: Number, given: &[Observation]) -> Vec<Observatio
     given.iter().cloned().chain([Observation::Reading(input, value)]).collect()
 }
 
-/// Four standard deviations on either side of the mean.
+/// Six standard deviations on either side of the mean.
 fn spread(component: &Component) -> [f64; 2] {
-    [-4.0, 4.0].map(|reach| component.mean.to_f64() + reach * component.sd.to_f64())
+    [-6.0, 6.0].map(|reach| component.mean.to_f64() + reach * component.sd.to_f64())
 }
 
 fn bell(component: &Component, [low, high]: [f64; 2]) -> Mark {
     let [weight, mean, sd] = [&component.weight, &component.mean, &component.sd].map(Number::to_f64);
     let height = |across: f64| weight * (-0.5 * ((across - mean) / sd).powi(2)).exp() / (sd * TAU.sqrt());
-    let places = steps(spread(component), 96).filter(|across| (low..=high).contains(across));
+    let places = steps(spread(component), 120).filter(|across| (low..=high).contains(across));
     let curve = places.map(|across| (across, height(across).into())).collect_vec();
     Mark { shape: Shape::Component(component.clone()), paths: pieces(&curve, Number::to_f64) }
 }

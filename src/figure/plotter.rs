@@ -80,11 +80,12 @@ impl<'a> Plotter<'a> {
         mut marks: impl FnMut(&mut Self, &mut Chart, &[Observation]) -> Outcome<Vec<Mark>>,
     ) -> Outcome<Chart> {
         for (label, given) in self.conditions()? {
-            if let Some(marks) = if_possible(marks(self, &mut chart, &given))? {
+            let marks = if_possible(marks(self, &mut chart, &given))?.unwrap_or_default();
+            if marks.iter().any(|mark| !mark.paths.is_empty()) {
                 chart.series.push(Series { label, marks });
             }
         }
-        if chart.extent(0).is_some() { Ok(chart) } else { Err(Failure::Impossible) }
+        if chart.series.is_empty() { Err(Failure::Impossible) } else { Ok(chart) }
     }
 
     pub fn statistic(&mut self, statistic: Statistic, given: &[Observation]) -> Outcome<Number> {
@@ -99,7 +100,15 @@ impl<'a> Plotter<'a> {
     /// Where nearly all of a quantity lies.
     pub fn bulk(&mut self, of: &Formula, given: &[Observation]) -> Outcome<[f64; 2]> {
         let mut quantile = |share: f64| self.statistic(Statistic::Quantile(of.clone(), share.into()), given);
-        Ok([quantile(TAIL)?.to_f64(), quantile(1.0 - TAIL)?.to_f64()])
+        match quantile(TAIL).and_then(|low| Ok([low.to_f64(), quantile(1.0 - TAIL)?.to_f64()])) {
+            // A few samples say nothing about the far tails.
+            Err(Failure::Refused { code: Code::Unreliable, .. }) => {
+                let mean = self.statistic(Statistic::Mean(of.clone()), given)?.to_f64();
+                let sd = self.statistic(Statistic::Sd(of.clone()), given)?.to_f64();
+                Ok([mean - 3.0 * sd, mean + 3.0 * sd])
+            }
+            ends => ends,
+        }
     }
 
     /// Where nearly all of a variable lies, in every case of the discrete conditions.
@@ -112,7 +121,7 @@ impl<'a> Plotter<'a> {
     }
 
     /// A function over a range: at equal steps and at the `landmarks`, and more closely where it bends or jumps.
-    /// It is undefined wherever what it is given cannot happen.
+    /// It is undefined wherever what it is given cannot happen, and where an estimate of it is not sound.
     pub fn trace(
         &mut self,
         range: [f64; 2],
@@ -127,10 +136,15 @@ impl<'a> Plotter<'a> {
         };
         let inside = landmarks.iter().copied().filter(|landmark| (range[0]..range[1]).contains(landmark));
         let places = steps(range, STEPS).chain(inside).sorted_by(f64::total_cmp).dedup();
-        let coarse: Vec<_> = places.map(&mut point).try_collect()?;
-        if coarse.iter().any(|(_, value)| matches!(value, Number::Estimate(_))) {
-            return Ok(coarse);
+        let coarse = places.map(|across| (across, point(across))).collect_vec();
+        if coarse.iter().any(|(_, found)| matches!(found, Ok((_, Number::Estimate(_))))) {
+            let with_gaps = coarse.into_iter().map(|(across, found)| match found {
+                Err(Failure::Refused { code: Code::Unreliable, .. }) => Ok((across, Number::Undefined)),
+                found => found,
+            });
+            return with_gaps.collect();
         }
+        let coarse: Vec<_> = coarse.into_iter().map(|(_, found)| found).try_collect()?;
         let heights = extent(coarse.iter().map(|(_, value)| value.to_f64()));
         let tolerance = heights.map_or(0.0, |[low, high]| TOLERANCE * (high - low) + 1e-7 * high.abs());
         let mut pending = coarse.into_iter().rev().map(|end| (end, HALVINGS)).collect_vec();

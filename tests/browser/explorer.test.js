@@ -65,7 +65,7 @@ explore("a slider reshapes the mixture, and a real variable can be observed", TI
   await page.getByText("0.254 × normal(50, sd = 8)").waitFor();
   await page.getByRole("slider", { name: "storms" }).fill("0.5");
   await page.getByText("0.47 × normal(50, sd = 8)").waitFor();
-  assert.match(await page.innerText("#script"), /^param storms = 0.5\n/);
+  assert.match(await page.innerText("#script"), /param storms = 0.5\n/);
   await button(page, "Reset").click();
   await page.getByRole("button", { name: "T: mean 35.08" }).click();
   await page.keyboard.type("40\n");

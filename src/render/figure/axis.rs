@@ -17,7 +17,9 @@ impl Axis {
     pub fn of_chart(chart: &Chart, ticks: [usize; 2]) -> [Axis; 2] {
         let [left, right] = chart.extent(0).unwrap_or([0.0, 1.0]);
         let [low, high] = chart.extent(1).unwrap_or([0.0, 1.0]);
-        let room = 0.01 * right - 0.01 * left;
+        // Curves run from side to side, but contours need air around them.
+        let has_line = chart.series.iter().flat_map(|series| &series.marks).any(|mark| !mark.shape.is_region());
+        let room = (right / 100.0 - left / 100.0) * if has_line { 1.0 } else { 12.0 };
         let up = match chart.scale {
             Scale::Linear => Axis::new([low, high], ticks[1]),
             Scale::FromZero => Axis::new([0.0, high], ticks[1]),

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::figure::{Bars, Chart, Evidence, Graph, Mark, Scale, Series, Shape};
 use crate::model::{Belief, Number, Setting, State, VariableId};
+use crate::phrase;
 use crate::render::{Style, escape, number};
 
 /// A node lists at most this many states.
@@ -119,13 +120,12 @@ pub fn legend(chart: &Chart, series: &Series, mark: &Mark, style: Style) -> Opti
         Shape::Band => "95% of values".into(),
         Shape::Error if is_alone => "± 2 standard errors".into(),
         Shape::Error => return None,
-        Shape::Contour(share) if is_alone => format!("{}%", 100.0 * share),
         Shape::Contour(_) if std::ptr::eq(mark, series.marks.first()?) => {
             let shares = series.marks.iter().rev().filter_map(|mark| match mark.shape {
                 Shape::Contour(share) => Some(100.0 * share),
                 _ => None,
             });
-            format!("{}%", shares.format(", "))
+            format!("{}% of the probability", phrase::and_list(shares))
         }
         Shape::Contour(_) => return None,
     };

@@ -16,18 +16,16 @@ pub fn draw(chart: &Chart, style: Style) -> String {
         for (depth, mark) in series.marks.iter().enumerate() {
             // A mixture is alone in its chart, which leaves the other colours to its components.
             let hue = if let Shape::Component(_) = mark.shape { depth + 1 } else { index };
-            let paint = |layers| paint(&mark.shape, SERIES[hue % SERIES.len()], layers);
-            let entry = |text| Entry { text, paint: paint(depth + 1), is_region: mark.shape.is_region() };
+            let paint = paint(&mark.shape, SERIES[hue % SERIES.len()]);
+            let entry = |text| Entry { text, paint: paint.clone(), is_region: mark.shape.is_region() };
             legend.extend(words::legend(chart, series, mark, style).map(entry));
-            painted.push((mark, paint(1)));
+            painted.push((mark, paint));
         }
     }
-    let [across, up] = Axis::of_chart(chart, [8, 5]);
+    let [across, up] = Axis::of_chart(chart, [7, 5]);
     let note = number::sampling_note(&chart.estimate);
     let mut plot = Plot::new(&chart.title, note, &legend, &up, words::upright_title(chart));
-    // Dashes go on top, where the line that they follow closely cannot hide them.
-    let level = |(mark, _): &(&Mark, String)| (!mark.shape.is_region(), mark.shape != Shape::Line);
-    for (Mark { shape, paths }, paint) in painted.into_iter().sorted_by_key(level) {
+    for (Mark { shape, paths }, paint) in painted.into_iter().sorted_by_key(|(mark, _)| !mark.shape.is_region()) {
         let place = |&[x, y]: &Point| plot.point([across.share(x), up.share(y).clamp(0.0, 1.0)]);
         let end = if shape.is_region() { "Z" } else { "" };
         let commands: String =
@@ -37,8 +35,7 @@ pub fn draw(chart: &Chart, style: Style) -> String {
     plot.finish(&across.ticks(), &chart.across)
 }
 
-/// Contours lie on one another, so the legend's sample of one has to be as dark as that many layers.
-fn paint(shape: &Shape, colour: &str, layers: usize) -> String {
+fn paint(shape: &Shape, colour: &str) -> String {
     let region = |opacity: f64| format!(r#"fill="{colour}" fill-opacity="{opacity:.2}" fill-rule="evenodd""#);
     let line = |width: f64| format!(r#"stroke="{colour}" stroke-width="{width}""#);
     match shape {
@@ -46,6 +43,6 @@ fn paint(shape: &Shape, colour: &str, layers: usize) -> String {
         Shape::Component(_) => format!(r#"fill="none" {} stroke-dasharray="6 4""#, line(1.8)),
         Shape::Area(_) => region(0.3),
         Shape::Band | Shape::Error => region(0.18),
-        Shape::Contour(_) => format!("{} {}", region(1.0 - 0.84f64.powi(layers as i32)), line(1.3)),
+        Shape::Contour(_) => format!("{} {}", region(0.16), line(1.3)),
     }
 }
