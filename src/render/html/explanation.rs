@@ -11,9 +11,9 @@ pub fn html(explanation: &Explanation, style: Style) -> String {
 
 fn block(block: &Block, style: Style) -> String {
     match block {
-        Block::Heading(words) => format!("<p class=\"step\">{}</p>", markup(words)),
-        Block::Paragraph(words) => format!("<p>{}</p>", markup(words)),
-        Block::Conclusion(words) => format!("<p class=\"conclusion\">{}</p>", markup(words)),
+        Block::Heading(words) => format!("<p class=\"step\">{}</p>", sentence(words)),
+        Block::Paragraph(words) => format!("<p>{}</p>", sentence(words)),
+        Block::Conclusion(words) => format!("<p class=\"conclusion\">{}</p>", sentence(words)),
         Block::Equations(lines) => {
             format!(
                 "<div class=\"equations\">{}</div>",
@@ -46,4 +46,8 @@ fn equation(line: &Line, style: Style) -> String {
         "{}<div class=\"sign\"><math><mo>{sign}</mo></math></div><div class=\"side\">{right}{remark}</div>\n",
         left.unwrap_or_default()
     )
+}
+
+fn sentence(words: &str) -> String {
+    markup(&words.replace(" -> ", " → ").replace(" <- ", " ← ")).into_owned()
 }

@@ -70,8 +70,11 @@ fn symbol(text: &str) -> String {
         let length = match first {
             '"' | '`' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
             _ if rest.starts_with("_|_") => 3,
+            _ if rest.starts_with("->") || rest.starts_with("<-") => 2,
             '<' | '>' | '!' if rest[1..].starts_with('=') => 2,
-            _ if is_name_part(first) => rest.find(|next| !is_name_part(next) && next != '.').unwrap_or(rest.len()),
+            _ if is_name_part(first) => {
+                rest.find(|next: char| !is_name_part(next) && !next.is_numeric() && next != '.').unwrap_or(rest.len())
+            }
             _ => first.len_utf8(),
         };
         let (token, after) = rest.split_at(length);
@@ -87,6 +90,8 @@ fn token(token: &str, after: &str) -> String {
     match token {
         _ if let Some(index) = factor => format!("<msub><mi>f</mi><mn>{index}</mn></msub>"),
         "_|_" => spaced("⊥"),
+        "->" => spaced("→"),
+        "<-" => spaced("←"),
         "<=" => spaced("≤"),
         ">=" => spaced("≥"),
         "!=" => spaced("≠"),
