@@ -57,6 +57,9 @@ pub const LAYOUT_STEPS: usize = 200_000_000;
 /// Bytes in a student's submission.
 pub const SUBMISSION_BYTES: usize = 8 << 20;
 
+/// Edges in one solution or answer of a submission.
+pub const SUBMISSION_EDGES: usize = 100_000;
+
 /// Bytes in one row of a CSV file of cases.
 pub const CSV_ROW_BYTES: usize = 16 << 20;
 

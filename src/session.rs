@@ -15,7 +15,7 @@ use crate::infer::Solver;
 use crate::model::{Network, Number, spelling};
 use crate::monitor::Monitor;
 use crate::record::{Record, Summary};
-use crate::source::{Loader, Sources, Span};
+use crate::source::{COMMAND_LINE, Loader, Sources, Span};
 use crate::syntax::{Dialect, ast};
 
 #[derive(Clone, Debug)]
@@ -89,9 +89,8 @@ impl Session {
             Ok(None) => None,
             Err(cause) => Some(cause),
         };
-        // The path stands in a text of its own, so that messages have something to point at.
         let text = spelling::string(&path);
-        let span = Span::new(self.sources.add("<command line>", text.as_str()), 0..text.len());
+        let span = Span::new(self.sources.add(COMMAND_LINE, text.as_str()), 0..text.len());
         let statement = match cause {
             None => ast::Statement { span, kind: ast::StatementKind::Use(ast::Name { text: path, span }) },
             Some(cause) => {

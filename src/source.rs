@@ -32,6 +32,9 @@ impl Span {
     }
 }
 
+/// The name of the text that holds a path from the command line, so that messages about it have a place.
+pub const COMMAND_LINE: &str = "<command line>";
+
 /// A file's name, text and line index.
 pub type Source = SimpleFile<String, Arc<str>>;
 
@@ -50,6 +53,10 @@ impl Sources {
     /// In the order in which they were added.
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
         (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.ids().map(|file| self.name(file))
     }
 
     pub fn file(&self, file: FileId) -> &Arc<Source> {

@@ -9,7 +9,7 @@ use bnl::diagnostic::Code;
 use bnl::phrase;
 use bnl::render::{diagnostic, json};
 use bnl::session::{Input, Script, Session};
-use bnl::source::Loader;
+use bnl::source::{COMMAND_LINE, Loader};
 
 use super::error::cause;
 use super::printer::Printer;
@@ -99,7 +99,7 @@ impl Context {
             Error::Message { message, help } if self.options.json => {
                 let fields = [
                     ("kind", "error".into()),
-                    ("file", "<command line>".into()),
+                    ("file", COMMAND_LINE.into()),
                     ("line", 1.into()),
                     ("code", Code::Io.name().into()),
                     ("message", message.as_str().into()),

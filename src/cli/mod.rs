@@ -24,6 +24,7 @@ mod watch;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
 use context::Context;
@@ -88,7 +89,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    let Cli { command, options } = Cli::try_parse().unwrap_or_else(|error| suggest_run(error).exit());
     let context = Context::new(options);
     let outcome = context.use_threads().and_then(|()| dispatch(command, &context));
     context.exit_code(outcome)
@@ -111,4 +112,15 @@ fn dispatch(command: Option<Command>, context: &Context) -> Result {
         Some(Command::Grade(arguments)) => grade::run(arguments, context),
         Some(Command::Completions(arguments)) => completions::run(arguments),
     }
+}
+
+/// For `bnl storm.bn`.
+fn suggest_run(mut error: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(file)) = error.get(ContextKind::InvalidSubcommand)
+        && file.contains('.')
+    {
+        let tip = format!("to run a script, use 'bnl run {file}'");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }

@@ -20,8 +20,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result {
     let (session, text) = handout(&arguments.key, Handout::Starter, context)?;
-    let sources = session.sources();
-    files::refuse_overwrite(arguments.output.as_deref(), sources.ids().map(|file| sources.name(file)))?;
+    files::refuse_overwrite(arguments.output.as_deref(), session.sources().names())?;
     files::write_text(arguments.output.as_deref(), &text)
 }
 

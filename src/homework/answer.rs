@@ -5,8 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::given::pairs;
+use super::given::{pair_count, pairs};
 use crate::infer::{Method, Solver};
+use crate::limits::SUBMISSION_EDGES;
 use crate::model::{Assignment, Belief, Formula, Marginal, Number, Operator, Query, State, Table, Value, Variable};
 use crate::syntax::ast::{Expression, ExpressionKind, Literal};
 
@@ -72,6 +73,7 @@ impl Expected {
             }
             (Value::List(_), _) => Err(Fault::Form("a list, such as [A, B]")),
             (Value::Edges(edges), ExpressionKind::Graph(links)) => {
+                verdict(pair_count(links) <= SUBMISSION_EDGES)?;
                 let given: FxHashSet<_> = pairs(links).map(|(parent, child)| (&parent.text, &child.text)).collect();
                 verdict(given == edges.iter().map(|(parent, child)| (&parent.name, &child.name)).collect())
             }

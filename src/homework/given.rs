@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::import::Import;
 use crate::check::Scope;
-use crate::session::{Script, Session};
+use crate::session::Session;
 use crate::syntax::ast::{Edge, Name, Statement, StatementKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,7 +30,7 @@ impl Given {
                 self.0.extend(parts(&table.variables, Part::Table))
             }
             StatementKind::Param(param) => self.0.extend([Part::Param(param.name.text.clone())]),
-            StatementKind::Use(_) => self.import(&used(statement, session)),
+            StatementKind::Use(_) => self.import(Import::new(session, statement).session.scope()),
             _ => {}
         }
     }
@@ -104,9 +105,9 @@ impl std::fmt::Display for Part {
     }
 }
 
-/// What a `use` brings in. The session has declared nothing.
-pub fn used(statement: &Statement, session: &mut Session) -> Scope {
-    session.check(&Script { statements: vec![statement.clone()], ..Script::default() }).scope
+/// How many edges are meant. A short text can mean very many.
+pub fn pair_count(edges: &[Edge]) -> usize {
+    edges.iter().map(|link| link.parents.len() * link.children.len()).sum()
 }
 
 /// Each parent with each child.

@@ -6,7 +6,7 @@ use crate::model::spelling;
 use crate::session::Session;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Statement, StatementKind};
-use crate::syntax::{TokenKind, tokens};
+use crate::syntax::without_comments;
 
 /// A statement, moved to the left margin. A param that is outside every problem has any value that the session sets.
 pub fn listing(session: &Session, statement: &Statement, is_in_problem: bool) -> String {
@@ -20,21 +20,6 @@ pub fn listing(session: &Session, statement: &Statement, is_in_problem: bool) ->
     }
     let margin = margin(sources, statement.span);
     without_comments(&text).lines().map(|line| line.strip_prefix(margin).unwrap_or(line)).join("\n")
-}
-
-pub fn without_comments(text: &str) -> String {
-    if !text.contains('#') {
-        return text.into();
-    }
-    let mut kept = String::new();
-    let mut from = 0;
-    for comment in tokens(text).filter(|token| token.kind == TokenKind::Comment) {
-        let before = text[from..comment.start].trim_end_matches([' ', '\t']);
-        // A comment on a line of its own takes the line with it.
-        kept += before.strip_suffix('\n').unwrap_or(before).trim_end_matches('\r');
-        from = comment.end();
-    }
-    kept + &text[from..]
 }
 
 /// Whether the author left an empty line above the statement.

@@ -6,6 +6,7 @@
 mod answer;
 mod given;
 mod grade;
+mod import;
 mod key;
 mod listing;
 mod report;

@@ -1,15 +1,22 @@
 //! A script and its answers as one page.
 
+use rustc_hash::FxHashSet;
+
+use super::import::Import;
 use super::listing::{listing, stands_apart};
 use super::statement::is_declaration;
+use crate::model::spelling;
 use crate::record::{Record, RecordKind};
 use crate::render::Style;
 use crate::render::html::Page;
 use crate::session::{Script, Session};
 use crate::syntax::ast::{Statement, StatementKind};
 
+/// The network of a `use` is written out if it takes no more lines than this.
+const SHOWN_IMPORT_LINES: usize = 80;
+
 /// The records are those of the script's run. The title is used unless the script starts with a heading of its own.
-pub fn report(session: &Session, script: &Script, records: &[Record], title: &str, style: Style) -> String {
+pub fn report(session: &mut Session, script: &Script, records: &[Record], title: &str, style: Style) -> String {
     let mut silent = Vec::new();
     collect_silent(&script.statements, false, &mut silent);
     let mut silent = silent.into_iter().peekable();
@@ -43,10 +50,15 @@ fn collect_silent<'a>(statements: &'a [Statement], is_in_problem: bool, silent: 
     }
 }
 
-fn show(page: &mut Page, session: &Session, statement: &Statement, is_in_problem: bool) {
+fn show(page: &mut Page, session: &mut Session, statement: &Statement, is_in_problem: bool) {
     match &statement.kind {
         StatementKind::Answer(name, None) => page.blank(&name.text),
         StatementKind::Solution(_) => page.workspace(),
+        StatementKind::Use(path) => {
+            let network = Import::new(session, statement).listing(&mut FxHashSet::default());
+            let is_short = network.lines().count() <= SHOWN_IMPORT_LINES;
+            page.code(&if is_short { network } else { format!("use {}", spelling::string(&path.text)) }, true);
+        }
         _ => page.code(&listing(session, statement, is_in_problem), stands_apart(session.sources(), statement.span)),
     }
 }

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::given::{self, Given};
-use super::listing::{listing, stands_apart, without_comments};
+use super::given::Given;
+use super::import::Import;
+use super::listing::{listing, stands_apart};
 use super::statement::{declares, flattened, is_declaration, joins_group};
 use crate::diagnostic::{Code, Diagnostic, Fallible};
-use crate::formats::{self, Format};
 use crate::model::spelling;
 use crate::session::{Input, Script, Session};
 use crate::syntax::ast::{Block, Statement, StatementKind};
-use crate::syntax::{self, Dialect};
+use crate::syntax::{Dialect, without_comments};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Handout {
@@ -23,7 +24,8 @@ pub enum Handout {
 
 /// A script that stands alone and checks. The key has been parsed by the session, and has no errors.
 pub fn handout(session: &mut Session, key: &Script, form: Handout) -> Fallible<String> {
-    let mut writer = Writer { session, form, entries: Vec::new(), depth: 0, hides_graph: false };
+    let mut writer =
+        Writer { session, form, entries: Vec::new(), depth: 0, hides_graph: false, imported: FxHashSet::default() };
     writer.statements(&key.statements)?;
     loop {
         let (text, places) = writer.text();
@@ -54,6 +56,8 @@ struct Writer<'a> {
     depth: usize,
     /// Whether a solution above has shaped the graph.
     hides_graph: bool,
+    /// The names that each `use` above has brought in.
+    imported: FxHashSet<String>,
 }
 
 struct Entry {
@@ -92,7 +96,9 @@ impl Writer<'_> {
             self.statement(statement)?;
             if let Some(first) = self.entries.get_mut(written) {
                 first.stands_apart |= stands_apart(self.session.sources(), statement.span);
-                if !joins_group(statement) && !matches!(statement.kind, StatementKind::Solution(_)) {
+                if let StatementKind::Use(_) = statement.kind {
+                    group.earlier.declare(statement, self.session);
+                } else if !joins_group(statement) && !matches!(statement.kind, StatementKind::Solution(_)) {
                     group = Group::default();
                 }
             }
@@ -132,8 +138,10 @@ impl Writer<'_> {
                 self.add(Kind::Other, "draw")
             }
             StatementKind::Use(_) => {
-                let network = self.inlined(statement)?;
-                self.add(Kind::Other, network.trim_end());
+                let import = Import::new(self.session, statement);
+                import.refuse_solutions()?;
+                let network = import.listing(&mut self.imported);
+                self.add(Kind::Other, network);
             }
             _ if is_declaration(statement) => self.add(Kind::Given, listing(self.session, statement, self.depth > 0)),
             _ => {}
@@ -142,41 +150,14 @@ impl Writer<'_> {
     }
 
     fn problem(&mut self, title: &str, block: &Block) -> Fallible<()> {
-        let hides_graph = self.hides_graph;
+        let outer = (self.hides_graph, self.imported.clone());
         self.add(Kind::Other, format!("problem {} {{", spelling::string(title)));
         self.depth += 1;
         self.statements(&block.statements)?;
         self.depth -= 1;
         self.add(Kind::Other, "}");
-        self.hides_graph = hides_graph;
+        (self.hides_graph, self.imported) = outer;
         Ok(())
-    }
-
-    /// The network of a `use`, unless that would hand out another key's solution.
-    fn inlined(&mut self, statement: &Statement) -> Fallible<String> {
-        let known = self.session.sources().ids().count();
-        let scope = given::used(statement, self.session);
-        let sources = self.session.sources();
-        let scripts = sources.ids().skip(known).filter(|&file| Format::of_path(sources.name(file)) == Some(Format::Bn));
-        let mut used =
-            scripts.flat_map(|file| syntax::parse(file, sources.text(file), Dialect::Script, &mut Vec::new()));
-        if let Some(solution) =
-            used.find(|part| matches!(&part.kind, StatementKind::Solution(block) if declares(block)))
-        {
-            let name = sources.name(solution.span.file);
-            let error = Diagnostic::error(
-                Code::Unsupported,
-                statement.span,
-                format!("handing out this network would give away a solution in `{name}`"),
-            );
-            let help = format!("if students may have it, run `bnl convert {name} given.bn` and use that file");
-            return Err(error.also(solution.span, "this is part of the network").help(help).into());
-        }
-        let outer = self.session.scope().clone();
-        self.session.restore(scope);
-        let written = formats::bn::network(self.session.network(), &self.session.typed());
-        self.session.restore(outer);
-        Ok(without_comments(&written.text))
     }
 
     fn add(&mut self, kind: Kind, text: impl Into<String>) {

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::given::pair_count;
 use super::key::{Key, Slot, Step, bound_name};
 use super::statement::{flattened, is_declaration, placeholder};
 use crate::diagnostic::Diagnostic;
+use crate::limits::SUBMISSION_EDGES;
 use crate::phrase;
 use crate::session::Script;
 use crate::source::{Sources, Span};
@@ -113,6 +115,9 @@ impl<'a> Reader<'a, '_> {
     fn declarations(&self, parts: &[&Statement], index: usize, slot: &Slot) -> Result<Vec<Statement>, String> {
         let first = parts.iter().position(|part| self.counts(part)).unwrap_or(parts.len());
         let end = parts.iter().rposition(|part| self.counts(part)).map_or(first, |last| last + 1);
+        if parts.iter().map(|part| edge_count(part)).sum::<usize>() > SUBMISSION_EDGES {
+            return Err(format!("the solution has more than {}", phrase::count(SUBMISSION_EDGES, "edge")));
+        }
         let mut declarations = Vec::new();
         for &part in &parts[first..end] {
             let mistake = |what: String| Err(format!("line {}: {what}", self.sources.line(part.span)));
@@ -174,4 +179,11 @@ impl<'a> Reader<'a, '_> {
 
 pub fn describe(diagnostic: &Diagnostic, sources: &Sources) -> String {
     format!("line {}: {}", sources.line(diagnostic.primary.span), diagnostic.message)
+}
+
+fn edge_count(statement: &Statement) -> usize {
+    match &statement.kind {
+        StatementKind::Edges(edges) | StatementKind::RemoveEdges(edges) => pair_count(edges),
+        _ => 0,
+    }
 }

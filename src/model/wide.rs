@@ -51,7 +51,11 @@ impl Wide {
     /// The nearest double: 0 or infinite if out of range.
     #[inline]
     pub fn to_f64(self) -> f64 {
-        libm::scalbn(self.mantissa, self.exponent.clamp(-4096, 4096) as i32)
+        match self.exponent {
+            // The power of two is a double itself, which makes this one exact multiplication.
+            -1021..=1023 => self.mantissa * f64::from_bits(((self.exponent + 1023) as u64) << 52),
+            _ => libm::scalbn(self.mantissa, self.exponent.clamp(-4096, 4096) as i32),
+        }
     }
 
     /// Whether a double holds this number at full precision.

@@ -8,7 +8,7 @@ use super::excerpt::{self, Excerpt};
 use super::{Role, Text};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::phrase;
-use crate::source::Sources;
+use crate::source::{COMMAND_LINE, Sources};
 
 /// More labels than this are counted instead of shown.
 const MOST_LABELS: usize = 24;
@@ -18,8 +18,8 @@ pub fn rich(diagnostic: &Diagnostic, sources: &Sources) -> Text {
     let (word, role) = severity(diagnostic);
     let mut text = headline(role, &format!("{word}[{}]", diagnostic.code.name()), &diagnostic.message);
     let (shown, left_out) = diagnostic.secondary.split_at(diagnostic.secondary.len().min(MOST_LABELS));
-    for excerpt in excerpt::around(sources, &diagnostic.primary, shown) {
-        draw(&mut text, &excerpt, role);
+    if !shown.is_empty() || sources.name(diagnostic.primary.span.file) != COMMAND_LINE {
+        excerpt::around(sources, &diagnostic.primary, shown).iter().for_each(|excerpt| draw(&mut text, excerpt, role));
     }
     if !left_out.is_empty() {
         text.pad(2).push(Role::Faint, format_args!("… and {}", phrase::count(left_out.len(), "more place"))).end_line();

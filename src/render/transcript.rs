@@ -164,5 +164,5 @@ pub(super) fn argument(sources: &Sources, statement: Span) -> String {
 }
 
 pub(super) fn one_line(source: &str) -> String {
-    source.lines().map(str::trim).join(" ")
+    crate::syntax::without_comments(source).lines().map(str::trim).join(" ")
 }

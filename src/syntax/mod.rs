@@ -19,7 +19,7 @@ mod tests;
 mod token;
 
 pub use keyword::{KEYWORDS, Keyword};
-pub use token::{Token, TokenKind, tokens};
+pub use token::{Token, TokenKind, tokens, without_comments};
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources};

@@ -48,3 +48,18 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
         Token { kind, text: pair.as_str(), start: pair.as_span().start() }
     })
 }
+
+pub fn without_comments(text: &str) -> String {
+    if !text.contains('#') {
+        return text.into();
+    }
+    let mut kept = String::new();
+    let mut from = 0;
+    for comment in tokens(text).filter(|token| token.kind == TokenKind::Comment) {
+        let before = text[from..comment.start].trim_end_matches([' ', '\t']);
+        // A comment on a line of its own takes the line with it.
+        kept += before.strip_suffix('\n').unwrap_or(before).trim_end_matches('\r');
+        from = comment.end();
+    }
+    kept + &text[from..]
+}

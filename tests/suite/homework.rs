@@ -113,6 +113,7 @@ fn every_file_gets_a_row() {
         (b"%PDF-1.7\0\xff\xfe".to_vec(), "not plain"),
         (vec![b'#'; 9 << 20], "larger than"),
         ("problem \"a\" {".repeat(5000).into_bytes(), "missing"),
+        (format!("problem \"Shape\" {{ solution {{ {0}X -> {0}X }} }}", "X, ".repeat(400)).into_bytes(), "edges"),
         (b"use \"../key.bn\"".to_vec(), "missing"),
     ];
     for (row, (_, note)) in grade(KEY, &files.clone().map(|(bytes, _)| bytes), "").iter().zip(files) {
@@ -123,10 +124,9 @@ fn every_file_gets_a_row() {
 #[test]
 fn a_slow_problem_costs_no_other_its_marks() {
     let slow =
-        "var V { 1..4000 }; var U { 1..4000 }; V -> U; cpt U | V { binomial(3999, 1 / (V + 1)) }; cpt S { 1/10 }";
-    let rows =
-        grade(KEY, &[RIGHT.replace("cpt S { 1/10 }", &slow.replace("1..4000", "0..3999")).into()], "--timeout 1");
-    assert!(rows[0].starts_with("2,4,1,1,"), "{}", rows[0]);
+        "var V { 0..3999 }; var U { 0..3999 }; V -> U; cpt U | V { binomial(3999, 1 / (V + 1)) }; cpt S { 1/10 }";
+    let rows = grade(KEY, &[RIGHT.replace("cpt S { 1/10 }", slow).into()], "--timeout 1");
+    assert!(rows[0].starts_with("2,4,1,1,") && rows[0].contains("too slow"), "{}", rows[0]);
 }
 
 #[test]
@@ -146,8 +146,6 @@ fn the_marks_are_safe_to_open_and_destroy_nothing() {
 const MARKED_KEY: &str = r#"
 # SECRET
 use "given.bn"  # SECRET
-assert 7777 == 7777
-cpt G { 0.5 }
 problem "One" {  # SECRET
   text "Shown # here"
   var S, A, L "A # label"
@@ -174,13 +172,20 @@ problem "One" {  # SECRET
   ask x = SECRET3 within 0.7777
   answer y = 7777
   problem "Inside" { draw }
-}"#;
+}
+use "more.bn"
+cpt H, K { 0.5 }
+cpt G { 0.25 }
+assert 7777 == 7777
+cpt G { 0.5 }
+"#;
 
 #[test]
 fn handouts_hold_no_answers_and_stand_alone() {
     let folder = Folder::new();
     let given = "var G # SECRET\ncpt G { # SECRET\n 0.375 }\ntext \"SECRET\"\nproblem \"SECRET\" { var SECRET }";
     folder.write("key.bn", MARKED_KEY).write("given.bn", given);
+    folder.write("more.bn", "use \"given.bn\"; var H, K; cpt H, K { 0.1 }");
     let [starter, sheet] = ["starter", "report --blank"].map(|command| folder.run(&format!("bnl {command} key.bn")));
     for handout in [&starter, &sheet] {
         assert_eq!(handout.status, 0, "{}", handout.output);
@@ -189,6 +194,11 @@ fn handouts_hold_no_answers_and_stand_alone() {
             assert!(handout.output.contains(shown), "no {shown} in {}", handout.output);
         }
     }
+    assert!(
+        starter.output.contains("\ncpt G { 0.5 }") && starter.output.contains("\ncpt H, K { 0.5 }"),
+        "{}",
+        starter.output
+    );
     assert_eq!(sheet.output.matches("<svg").count(), 1);
     assert_eq!(Folder::new().write("starter.bn", &starter.output).run("bnl check starter.bn").status, 0);
     assert!(folder.run("bnl report key.bn").output.contains("SECRET"));

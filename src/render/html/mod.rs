@@ -14,7 +14,7 @@ use crate::source::Sources;
 
 const STYLE_SHEET: &str = include_str!("page.css");
 
-/// A run of declarations is cut after this many lines, as when a large network is written out.
+/// A run of declarations loses its middle past this many lines, as when a large network is written out.
 const LISTED_LINES: usize = 300;
 
 pub struct Page {
@@ -110,8 +110,8 @@ impl Page {
     fn add(&mut self, html: &str) {
         let mut lines = std::mem::take(&mut self.code);
         if lines.len() > LISTED_LINES {
-            let left_out = lines.split_off(LISTED_LINES).len();
-            lines.push(format!("… and {}", phrase::count(left_out, "more line")));
+            let middle = LISTED_LINES / 2..lines.len() - LISTED_LINES / 2;
+            lines.splice(middle.clone(), [format!("… {} …", phrase::count(middle.len(), "more line"))]);
         }
         if !lines.is_empty() {
             self.body += &format!("<pre class=\"given\">{}</pre>\n", markup(&lines.join("\n")));
