@@ -18,14 +18,29 @@ pub fn failure(failure: Failure, network: &Network, span: Span) -> Diagnostic {
         Failure::Stopped => Diagnostic::error(Code::Stopped, span, "stopped before this question was answered"),
         Failure::Refused { code, message, help } => Diagnostic::error(code, span, message).maybe_help(help),
         Failure::MissingTables(variables) => {
-            let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
+            let (names, tables) = names_and_blanks(network, &variables);
             let agree = |one, many| phrase::agree(variables.len(), one, many);
-            let tables = variables.iter().take(3).map(|&id| blank_table(network, id, ROWS_SHOWN)).join("\n");
+
             Diagnostic::error(Code::MissingTable, span, format!("{names} {} no table yet", agree("has", "have")))
                 .label(format!("the answer depends on {}", agree("that table", "those tables")))
-                .help(format!("fill in the numbers, above this line:\n{tables}"))
+                .help(format!("fill in the numbers before asking:\n{tables}"))
         }
     }
+}
+
+pub(super) fn dropped_tables(network: &Network, variables: &[VariableId], cause: Span) -> Diagnostic {
+    let (names, tables) = names_and_blanks(network, variables);
+    let message = match variables {
+        [_] => format!("the table of {names} no longer fits, and is dropped"),
+        _ => format!("the tables of {names} no longer fit, and are dropped"),
+    };
+    Diagnostic::warning(Code::DroppedTable, cause, message).help(format!("fill in new numbers:\n{tables}"))
+}
+
+/// The variables in a sentence, and blank tables for the first few.
+fn names_and_blanks(network: &Network, variables: &[VariableId]) -> (String, String) {
+    let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
+    (names, variables.iter().take(3).map(|&id| blank_table(network, id, ROWS_SHOWN)).join("\n"))
 }
 
 /// A variable's `cpt` statement, with a gap for each number.

@@ -157,8 +157,8 @@ impl<'a> Context<'a> {
                 format!("that is a state of `{}`: write `{}`", variable.name, spelling::setting(variable, state))
             }
             (.., Some(near)) => format!("did you mean `{}`?", spelling::name(near)),
-            (Place::Number, ..) => format!("declare it above this line, as in `param {} = 0.5`", spelling::name(name)),
-            _ => format!("declare it above this line: `var {}`", spelling::name(name)),
+            (Place::Number, ..) => format!("declare it first: `param {0} = 0.5` or `var {0}`", spelling::name(name)),
+            _ => format!("declare it first: `var {}`", spelling::name(name)),
         }
     }
 }

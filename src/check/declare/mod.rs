@@ -12,6 +12,8 @@ use std::sync::Arc;
 
 pub(super) use imports::Imports;
 
+use itertools::Itertools;
+
 use super::Checker;
 use super::log::{Checked, Reported};
 use super::names::nearest_name;
@@ -66,15 +68,15 @@ impl Checker<'_, '_> {
     /// Adds the steps that take a run to the network as it now is.
     fn publish(&mut self, changes: Changes, span: Span) {
         let network = self.scope.network.clone();
-        for (variable, cause) in changes.dropped {
-            if network.local(variable).is_none() {
+        let dropped = changes.dropped.into_iter().filter(|&(variable, _)| network.local(variable).is_none());
+        for (cause, variables) in
+            dropped.map(|(variable, cause)| (cause, variable)).into_group_map().into_iter().sorted()
+        {
+            for &variable in &variables {
                 self.push(cause, Action::DropTable(network.variable(variable).clone()));
-                if self.is_entry {
-                    let message = format!("the table of `{}` no longer fits, and is dropped", network.name(variable));
-                    let blank = super::advice::blank_table(&network, variable, super::advice::ROWS_SHOWN);
-                    let help = format!("give it a new one:\n{blank}");
-                    self.log.report(Diagnostic::warning(Code::DroppedTable, cause, message).help(help));
-                }
+            }
+            if self.is_entry {
+                self.log.report(super::advice::dropped_tables(&network, &variables, cause));
             }
         }
         if changes.variables.len() == network.len() {
