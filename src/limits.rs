@@ -6,6 +6,12 @@ pub const FILE_BYTES: usize = 256 << 20;
 /// Brackets, blocks and prefix operators inside one another, and files that `use` one another.
 pub const NESTING: usize = 64;
 
+/// Bytes in one statement or row, without its strings and comments.
+pub const STATEMENT_BYTES: usize = 8 << 20;
+
+/// Characters in a name or a state that a script spells out.
+pub const NAME_CHARACTERS: usize = 1_000;
+
 /// States of one variable.
 pub const STATES: usize = 100_000;
 

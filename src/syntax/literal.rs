@@ -6,12 +6,26 @@ use super::ast::{Literal, Name};
 use super::grammar::{Cursor, Place, Rule};
 use super::slips;
 use crate::diagnostic::{Code, Diagnostic, Fallible};
+use crate::limits::NAME_CHARACTERS;
 use crate::model::Number;
+use crate::phrase;
 use crate::source::Span;
 
 impl Cursor<'_> {
-    /// A name or a string, without its quotes.
+    /// A name or a state, without its quotes.
     pub fn name(&mut self) -> Fallible<Name> {
+        let name = self.text()?;
+        if name.text.len() > NAME_CHARACTERS && name.text.chars().nth(NAME_CHARACTERS).is_some() {
+            let message = format!("this name is longer than {} characters", phrase::grouped(NAME_CHARACTERS));
+            return Err(Diagnostic::error(Code::TooLarge, name.span, message)
+                .help("shorten it; a label can be longer")
+                .into());
+        }
+        Ok(name)
+    }
+
+    /// The same, of any length.
+    pub fn text(&mut self) -> Fallible<Name> {
         let (rule, span) = (self.rule, self.take());
         let text = match (rule, self.place.snippet(span)) {
             (_, written) if !written.is_ascii() && written.contains(char::REPLACEMENT_CHARACTER) => {

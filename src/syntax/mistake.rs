@@ -12,6 +12,7 @@ use super::scanner::Piece;
 use super::slips;
 use super::token::{Token, TokenKind, tokens};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits::{NAME_CHARACTERS, STATEMENT_BYTES};
 use crate::phrase::{excerpt, or_list};
 use crate::source::Span;
 
@@ -160,15 +161,17 @@ impl<'a> Mistake<'a> {
 }
 
 /// What a broken statement was meant to be, and the names that it was about.
-pub fn salvage(place: Place, has_arrow: bool) -> Broken {
-    let tokens = tokens(place.text).filter(|token| token.kind != TokenKind::Comment).collect_vec();
+pub fn salvage(place: Place, piece: &Piece) -> Broken {
+    let is_too_large = piece.too_deep.is_some() || piece.code_bytes > STATEMENT_BYTES;
+    let text = if is_too_large { &place.text[..place.text.floor_char_boundary(NAME_CHARACTERS)] } else { place.text };
+    let tokens = tokens(text).filter(|token| token.kind != TokenKind::Comment).collect_vec();
     let name = |token: &Token| Name { text: unquoted(token.text), span: place.span(token.range()) };
     let is_name = |token: &&Token| token.kind == TokenKind::Name;
     let misspelt = || tokens.get(1).filter(|second| second.kind != TokenKind::Symbol);
     let keyword =
         Keyword::starting(place.text).or_else(|| Keyword::resembling(misspelt().and(Some(first_word(place.text).0))?));
     let Some(keyword) = keyword else {
-        let is_edge = has_arrow || tokens.iter().any(|token| matches!(token.text, ">" | "⇒" | "⟶"));
+        let is_edge = piece.has_arrow || tokens.iter().any(|token| matches!(token.text, ">" | "⇒" | "⟶"));
         return match tokens.as_slice() {
             [first, second, ..] if second.text == "=" && !is_edge => {
                 Broken { meant: Meant::Let, names: vec![name(first)] }
@@ -182,6 +185,13 @@ pub fn salvage(place: Place, has_arrow: bool) -> Broken {
         if keyword.meant == Meant::Table && tokens.get(2).is_some_and(|token| token.text == "(") { 3 } else { 1 };
     let listed = tokens.iter().skip(skipped).take_while(is_listed).filter(is_name);
     Broken { meant: keyword.meant, names: listed.map(name).collect() }
+}
+
+pub fn too_long(place: Place) -> Diagnostic {
+    let message = format!("this statement or row is longer than {} MiB", STATEMENT_BYTES >> 20);
+    Diagnostic::error(Code::TooLarge, place.span(0..place.text.ceil_char_boundary(1)), message)
+        .label("it starts here")
+        .help("split it into several")
 }
 
 pub fn missing_block(header: Place, keyword: &Keyword) -> Diagnostic {

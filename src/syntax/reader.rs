@@ -10,7 +10,7 @@ use super::mistake::{self, Mistake};
 use super::scanner::{self, Piece, Shape};
 use super::{Dialect, bare, slips};
 use crate::diagnostic::{Code, Diagnostic, Fallible};
-use crate::limits::NESTING;
+use crate::limits::{NESTING, STATEMENT_BYTES};
 use crate::source::{FileId, Span};
 
 pub struct Reader<'a> {
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
             }
             None => self.parse(&piece, Rule::question, |cursor| bare::query(place, cursor.question()?, dialect)),
         };
-        self.report(parsed).unwrap_or_else(|| StatementKind::Broken(mistake::salvage(place, piece.has_arrow)))
+        self.report(parsed).unwrap_or_else(|| StatementKind::Broken(mistake::salvage(place, &piece)))
     }
 
     /// So that `porblem "One" {` still opens a block, whose `}` is then no second mistake.
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
             _ => Ok((cursor.names()?, if cursor.eat(Rule::bar) { cursor.names()? } else { Vec::new() })),
         });
         let names = self.report(names);
-        let broken = || StatementKind::Broken(mistake::salvage(place, false));
+        let broken = || StatementKind::Broken(mistake::salvage(place, &header));
         let open = scanner::skip_blank(self.text, self.at);
         if !self.text[open..].starts_with('{') {
             self.ran_out |= open == self.text.len() && names.is_some();
@@ -212,6 +212,9 @@ impl<'a> Reader<'a> {
             return Err(grammar::too_deep(self.span(at..at + 1)).into());
         }
         let place = self.place(piece);
+        if piece.code_bytes > STATEMENT_BYTES {
+            return Err(mistake::too_long(place).into());
+        }
         match grammar::pairs(rule, &piece.without_comments(self.text)) {
             Ok(pairs) => build(&mut Cursor::new(place, pairs, self.room)),
             Err(stuck) => Err(Mistake::new(place, piece, rule, stuck).diagnose().into()),

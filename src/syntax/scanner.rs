@@ -37,6 +37,8 @@ pub struct Piece {
     pub has_arrow: bool,
     /// Whether the text ended where the piece had to go on.
     pub ran_out: bool,
+    /// Its length without strings and comments, which cost little to read.
+    pub code_bytes: usize,
     /// Comments and unusual spaces, in it or after it.
     blanks: Vec<Range<usize>>,
 }
@@ -48,7 +50,7 @@ pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
     let (mut at, mut goes_on_at) = (start, start);
     loop {
         let byte = bytes.get(at).copied().unwrap_or(b'\n');
-        at += match byte {
+        let length = match byte {
             b' ' | b'\t' => {
                 at += 1;
                 continue;
@@ -94,7 +96,9 @@ pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
             }
             _ => 1 + bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count(),
         };
+        at += length;
         piece.range.end = at;
+        piece.code_bytes += if byte == b'"' { 1 } else { length };
     }
     piece
 }

@@ -21,7 +21,7 @@ impl Cursor<'_> {
         Ok(match keyword.rule {
             Rule::var => StatementKind::Var(self.var()?),
             Rule::param => StatementKind::Param(Arc::new(self.param()?)),
-            Rule::import => StatementKind::Use(self.name()?),
+            Rule::import => StatementKind::Use(self.text()?),
             Rule::remove if self.has_ahead(Rule::rightwards) || self.has_ahead(Rule::leftwards) => {
                 StatementKind::RemoveEdges(self.chain()?)
             }
@@ -34,7 +34,7 @@ impl Cursor<'_> {
                 let name = self.naming()?;
                 StatementKind::Answer(name, (self.rule != Rule::blank).then(|| self.single()).transpose()?)
             }
-            Rule::text => StatementKind::Text(self.name()?.text),
+            Rule::text => StatementKind::Text(self.text()?.text),
             Rule::explain if self.eat(Rule::reordering) => StatementKind::ExplainReorder(self.names()?),
             Rule::explain => StatementKind::Explain(self.question()?),
             Rule::draw => StatementKind::Draw((self.rule != Rule::EOI).then(|| self.question()).transpose()?),
@@ -139,7 +139,7 @@ impl Cursor<'_> {
             }
             _ => Domain::YesNo,
         };
-        let label = (self.rule == Rule::string).then(|| self.name()).transpose()?;
+        let label = (self.rule == Rule::string).then(|| self.text()).transpose()?;
         Ok(Var { names, domain, label: label.map(|label| label.text) })
     }
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use super::ast::{Comparator, Edge, Expression, ExpressionKind, Keys, Meant, Name, RowBody, Statement, StatementKind};
 use super::*;
 use crate::diagnostic::Code;
-use crate::limits::NESTING;
+use crate::limits::{NAME_CHARACTERS, NESTING, STATEMENT_BYTES};
 use crate::model::{Number, spelling};
 
 fn read(text: &str, dialect: Dialect) -> (Vec<Statement>, Vec<Diagnostic>) {
@@ -170,6 +170,15 @@ fn nesting_is_limited_and_flat_chains_are_not() {
     assert_eq!(read(&blocks(10_000), Dialect::Script).1.iter().map(|d| d.code).collect_vec(), [Code::TooLarge]);
     let ExpressionKind::Or(parts) = expression(&["a + 1"; 10_000].join(" or ")).kind else { panic!() };
     assert_eq!(parts.len(), 10_000);
+}
+
+#[test]
+fn statements_and_names_are_limited_in_length_and_prose_is_not() {
+    let codes = |text: String| read(&text, Dialect::Script).1.iter().map(|error| error.code).collect_vec();
+    assert_eq!(codes(format!("query 1 + {}", "1".repeat(STATEMENT_BYTES))), [Code::TooLarge]);
+    assert_eq!(codes(format!("var A {{ \"{}\" }}", "é".repeat(NAME_CHARACTERS + 1))), [Code::TooLarge]);
+    assert_eq!(codes(format!("var {}", "é".repeat(NAME_CHARACTERS))), []);
+    assert_eq!(codes(format!("text \"{}\"", "a".repeat(STATEMENT_BYTES))), []);
 }
 
 #[test]

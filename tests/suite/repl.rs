@@ -44,7 +44,9 @@ impl Terminal {
     }
 
     fn wait_for(&mut self, text: &str) -> String {
-        self.0.exp_string(text).unwrap().replace('\r', "").trim().to_owned()
+        // rexpect gives one character for each byte.
+        let bytes = self.0.exp_string(text).unwrap().chars().map(|byte| byte as u8).collect();
+        String::from_utf8(bytes).unwrap().replace('\r', "").trim().to_owned()
     }
 
     fn leave(mut self, keys: &str) -> String {
@@ -118,6 +120,15 @@ fn an_entry_that_fails_changes_nothing() {
     terminal.expect("P(Rain) = 0.1", "cpt Rain { 0.1 }");
     assert_eq!(terminal.enter(":show"), before);
     terminal.expect("x", "unknown-name");
+}
+
+#[test]
+fn declaring_a_variable_again_names_every_table_that_is_dropped() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[]);
+    terminal.enter(&format!("{RAIN}; cpt Wet | Rain {{ yes: 0.9; no: 0.1 }}"));
+    terminal.expect("var Rain { none, light, heavy }", "the tables of `Rain` and `Wet` no longer fit");
+    terminal.expect("undo", "every table is in place");
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! The commands that start with a colon.
 
+use std::path::Path;
+
 use bnl::check::Scope;
 use bnl::formats::bn;
 use bnl::phrase;
 use bnl::render::{Role, Text};
 
-use super::editor::coloured;
+use super::colours::coloured;
 use super::reference;
 use super::workspace::Workspace;
 use crate::cli::{Error, Result};
@@ -190,7 +192,7 @@ fn show(workspace: &mut Workspace, name: &str) -> Result {
     if script.is_empty() {
         workspace.note("nothing is declared yet; start with `var Rain`")
     } else {
-        workspace.list(&script)
+        workspace.list(script)
     }
 }
 
@@ -198,7 +200,8 @@ fn load(workspace: &mut Workspace, file: &str) -> Result {
     if file.is_empty() {
         return Err(Error::new("`:load` needs a file").help("write it like `:load commute.bn`"));
     }
-    workspace.load(file)
+    let script = format!("{file}.bn");
+    workspace.load(if !Path::new(file).is_file() && Path::new(&script).is_file() { &script } else { file })
 }
 
 fn reload(workspace: &mut Workspace, _: &str) -> Result {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use bnl::check::Scope;
 use bnl::render::{Role, Text};
-use bnl::syntax::{self, Keyword, Token, TokenKind};
+use bnl::syntax;
 use itertools::Itertools;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
@@ -20,6 +20,7 @@ use rustyline::{
     EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
+use super::colours::coloured;
 use super::completion::{self, Offer};
 use super::{entries, saving};
 use crate::cli::{Context, Error, Result};
@@ -77,31 +78,6 @@ impl Editor {
 
 fn terminal_error(error: ReadlineError) -> Error {
     Error::new(format!("cannot read from the terminal: {error}"))
-}
-
-/// A line of source with each token in its colour.
-pub fn coloured(source: &str) -> Text {
-    let mut text = Text::default();
-    let mut previous: Option<Token> = None;
-    for token in syntax::tokens(source) {
-        let space = &source[previous.map_or(0, |previous| previous.end())..token.start];
-        let starts_statement = previous.is_none_or(|previous| matches!(previous.text, ";" | "{"));
-        let role = match token.kind {
-            _ if source.starts_with(':') && token.start <= 1 => Role::Accent,
-            TokenKind::Name if starts_statement && Keyword::starting(&source[token.start..]).is_some() => Role::Accent,
-            TokenKind::Name if source[token.end()..].starts_with('(') => Role::Heading,
-            TokenKind::Name if !source.starts_with(':') => Role::Variable,
-            TokenKind::Reserved => Role::Accent,
-            TokenKind::Number => Role::Number,
-            TokenKind::String | TokenKind::Unclosed => Role::Good,
-            TokenKind::Comment => Role::Faint,
-            TokenKind::Name | TokenKind::Symbol => Role::Plain,
-        };
-        text.push(Role::Plain, space.replace('\t', "  ")).push(role, token.text);
-        previous = Some(token);
-    }
-    text.pad(source.len() - previous.map_or(0, |previous| previous.end()));
-    text
 }
 
 /// In a table that Tab has laid out, where the next `?` is that stands for a number.

@@ -1,5 +1,6 @@
 //! `bnl` and `bnl repl`: a session at a prompt, or fed through a pipe.
 
+mod colours;
 mod commands;
 mod completion;
 mod editor;

@@ -5,7 +5,7 @@ use bnl::render::{Role, Text};
 use itertools::Itertools;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::editor::coloured;
+use super::colours::listing;
 use crate::cli::{Error, Result};
 
 const REFERENCE: &str = include_str!("../../../docs/language.md");
@@ -101,9 +101,7 @@ fn render(markdown: &str, text: &mut Text) {
             Event::End(TagEnd::Paragraph) => wrap(text, &std::mem::take(&mut gathered), "", ""),
             Event::End(TagEnd::Item) => wrap(text, &std::mem::take(&mut gathered), "- ", "  "),
             Event::End(TagEnd::CodeBlock) => {
-                for line in std::mem::take(&mut gathered).lines() {
-                    text.pad(2).append(&coloured(line)).end_line();
-                }
+                text.append_lines(&listing(std::mem::take(&mut gathered).lines()), 2);
             }
             _ => {}
         }

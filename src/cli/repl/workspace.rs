@@ -11,6 +11,7 @@ use bnl::render::{Role, Style, Text};
 use bnl::session::{Input, Script, Session};
 use bnl::syntax::Dialect;
 
+use super::colours::listing;
 use super::commands::Invocation;
 use super::saving::Saves;
 use super::status::{self, Effect};
@@ -49,7 +50,7 @@ struct Step {
 
 enum Output {
     Records(Vec<Record>),
-    Listing(Text),
+    Listing(String),
 }
 
 impl<'a> Workspace<'a> {
@@ -160,28 +161,22 @@ impl<'a> Workspace<'a> {
         self.is_unsaved && (!self.session.network().is_empty() || self.session.scope().params().next().is_some())
     }
 
-    /// Prints lines of text, cut as a table is.
-    pub fn list(&mut self, text: &str) -> Result {
-        let listing = |lines: &[&str]| {
-            lines.iter().fold(Text::default(), |mut listing, line| {
-                listing.append(&super::editor::coloured(line)).end_line();
-                listing
-            })
-        };
-        let lines: Vec<&str> = text.lines().collect();
-        let (shown, cut) = lines.split_at(if self.is_interactive { MOST_ROWS.min(lines.len()) } else { lines.len() });
-        self.say(&listing(shown))?;
-        self.last = Output::Listing(listing(&lines));
-        if cut.is_empty() {
+    /// Prints a script, cut as a table is.
+    pub fn list(&mut self, script: String) -> Result {
+        let shown = if self.is_interactive { MOST_ROWS } else { usize::MAX };
+        self.say(&listing(script.lines().take(shown)))?;
+        let cut = script.lines().count().saturating_sub(shown);
+        self.last = Output::Listing(script);
+        if cut == 0 {
             Ok(())
         } else {
-            self.note(&format!("… {} (`:all` shows them)", phrase::count(cut.len(), "more line")))
+            self.note(&format!("… {} (`:all` shows them)", phrase::count(cut, "more line")))
         }
     }
 
     pub fn show_all(&self) -> Result {
         match &self.last {
-            Output::Listing(text) => self.say(text),
+            Output::Listing(script) => self.say(&listing(script.lines())),
             Output::Records(records) if records.is_empty() => Err(Error::new("there is no answer to show again")),
             Output::Records(records) => {
                 let mut printer = self.context.printer();

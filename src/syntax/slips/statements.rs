@@ -129,6 +129,7 @@ pub fn row(mistake: &Mistake) -> Option<Diagnostic> {
                 "expected `;` or a line end before the next row",
             )
         }
+        "?" => mistake.error(found.range(), "this table still has a gap").help("put a probability in place of the `?`"),
         "->" | "→" | "|" if !has_keys => mistake.mend(previous.end()..found.end(), ":", "a row's keys end with `:`"),
         _ if !has_keys
             && found.kind == TokenKind::Number
