@@ -4,6 +4,7 @@
 //! report of a starter, so it cannot hold anything that the starter does not.
 
 mod answer;
+mod checks;
 mod given;
 mod grade;
 mod import;
