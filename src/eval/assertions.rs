@@ -25,12 +25,32 @@ impl Evaluator<'_> {
             Reason::Simple(Term { kind: TermKind::Separated(sides), span }, holds) => {
                 self.separation_failure(sides, *span, holds)
             }
-            Reason::Simple(simple, holds) => {
-                failed(simple.span, format!("`{}` is {holds}", self.text(simple.span))).label(holds.to_string())
-            }
+            Reason::Simple(simple, holds) => failed(simple.span, format!("`{}` is {holds}", self.text(simple.span)))
+                .label(holds.to_string())
+                .maybe_help(self.reason(&simple.kind)),
         };
         failure.message.insert_str(0, "assertion failed: ");
         Ok(Some(Box::new(failure)))
+    }
+
+    fn reason(&self, claim: &TermKind) -> Option<String> {
+        match claim {
+            TermKind::Equivalent(other) => Some(explain::equivalence_reason(self.network, other)),
+            TermKind::Independent(sides, given) => {
+                let [left, right] = [&sides.left, &sides.right].map(|side| spelling::names(self.network, side));
+                let known = sides.given.iter().map(|&id| spelling::name(self.network.name(id)).into_owned());
+                let known: String = known
+                    .chain(given.items.iter().map(|(span, _)| self.text(*span)))
+                    .map(|item| format!(", {item}"))
+                    .collect();
+                let table = phrase::excerpt(&format!("P({left} | {right}{known})"));
+                Some(format!(
+                    "they are independent exactly if `{table}` does not change with {}",
+                    phrase::excerpt(&right)
+                ))
+            }
+            _ => None,
+        }
     }
 
     fn separation_failure(&mut self, sides: &Separation, span: Span, holds: bool) -> Diagnostic {

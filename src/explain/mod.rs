@@ -2,6 +2,7 @@
 //! long is cut with a count.
 
 mod document;
+mod equivalence;
 mod notation;
 mod parameters;
 mod probability;
@@ -12,6 +13,7 @@ mod sums;
 mod tests;
 
 pub use document::{Block, Explanation, Facts, Line, Math, Path, Step};
+pub use equivalence::equivalence_reason;
 pub use parameters::parameters;
 pub use probability::probability;
 pub use reorder::reorder;

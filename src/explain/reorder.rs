@@ -103,7 +103,12 @@ fn table(network: &Network, variable: VariableId) -> Vec<Block> {
 
     let title = |&state: &State| {
         let own = spelling::setting(network.variable(variable), state);
-        Math::Symbol(notation::call("P", vec![own], notation::items(network, parents, &[])))
+        let is_one_of_several = columns.len() > 1 && !parents.is_empty();
+        Math::Symbol(if is_one_of_several {
+            own
+        } else {
+            notation::call("P", vec![own], notation::items(network, parents, &[]))
+        })
     };
     if parents.is_empty() {
         let line = |state: &State| Line::new(title(state), Math::Number(table.cell(state.index())));

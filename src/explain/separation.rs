@@ -11,17 +11,26 @@ use crate::infer::{Outcome, Solver, information};
 use crate::model::{Network, Separation, VariableId};
 use crate::phrase;
 
-const MOST_PATHS: usize = 20;
+/// Paths are shown until they have had this many variables together.
+const MOST_NODES_IN_ALL: usize = 160;
 const MOST_PATHS_IN_A_REASON: usize = 4;
 
 /// Of one path, in its drawing and in its table.
 const MOST_NODES: usize = 16;
 
+/// A table shows a middle variable's neighbours too if no name is longer than this.
+const SHORT_NAME: usize = 10;
+
 pub fn separation(solver: &mut Solver, network: &Arc<Network>, sides: &Separation) -> Outcome<Explanation> {
     let judge = Judge::new(network, sides);
     let (paths, trail) = (graph::paths(network, sides), graph::trail(network, sides));
     let is_separated = trail.is_empty();
-    let mut shown = paths.found.iter().take(MOST_PATHS).collect_vec();
+    let mut nodes = 0;
+    let has_room = |path: &&Vec<VariableId>| {
+        nodes += path.len().min(MOST_NODES);
+        nodes <= MOST_NODES_IN_ALL
+    };
+    let mut shown = paths.found.iter().take_while(has_room).collect_vec();
     if !is_separated && !shown.contains(&&trail) {
         shown.push(&trail);
     }
@@ -137,15 +146,12 @@ impl<'a> Judge<'a> {
         if path.len() == 2 {
             return vec![heading, Block::Paragraph("It is a single edge, which nothing can block.".into())];
         }
+        let is_short = path.iter().all(|&id| self.network.name(id).chars().count() <= SHORT_NAME);
         let row = |three: [VariableId; 3]| {
+            let place = drawn(self.network, if is_short { &three } else { &three[1..2] });
             let (junction, why) = self.reason(three);
             let effect = if self.is_open(three) { "open" } else { "blocks" };
-            vec![
-                Math::Symbol(drawn(self.network, &three)),
-                Math::words(junction),
-                Math::words(effect),
-                Math::Words(why),
-            ]
+            vec![Math::Symbol(place), Math::words(junction), Math::words(effect), Math::Words(why)]
         };
         let middles = path.array_windows().copied().enumerate();
         let shown = middles.filter(|&(place, three)| place < MOST_NODES || Some(three) == blocker);
@@ -190,25 +196,25 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// "there is a collider at J, and J is observed".
+    /// "the collider at J is observed".
     fn describe(&self, three @ [_, middle, _]: [VariableId; 3]) -> String {
         let (junction, why) = self.reason(three);
-        format!("there is a {junction} at {}, and {why}", name(self.network, middle))
+        format!("the {junction} at {} is {why}", name(self.network, middle))
     }
 
     /// The kind of junction, and what is observed there.
     fn reason(&self, three @ [_, middle, _]: [VariableId; 3]) -> (&'static str, String) {
-        let (junction, own) = (Junction::at(self.network, three), name(self.network, middle));
+        let junction = Junction::at(self.network, three);
         let children = |id| self.network.children(id).iter().copied();
         let nearest_observed = || graph::shortest_path([middle], children, |id| self.observed.contains(id))?.pop();
         let why = if self.observed.contains(middle) {
-            format!("{own} is observed")
+            "observed".into()
         } else if junction != Junction::Collider || self.network.children(middle).is_empty() {
-            format!("{own} is not observed")
+            "not observed".into()
         } else if let Some(descendant) = self.is_open(three).then(nearest_observed).flatten() {
-            format!("{own}'s descendant {} is observed", name(self.network, descendant))
+            format!("not observed, but its descendant {} is", name(self.network, descendant))
         } else {
-            format!("neither {own} nor a descendant is observed")
+            "not observed, and nor is any descendant".into()
         };
         let kind = match junction {
             Junction::Chain => "chain",

@@ -4,14 +4,19 @@ use crate::model::{Network, VariableId};
 
 /// Whether two graphs over the same variables, with the same ids, imply the same independences.
 pub fn equivalent(network: &Network, other: &Network) -> bool {
-    keeps_links_and_colliders(network, other) && keeps_links_and_colliders(other, network)
+    unmatched(network, other).is_none() && unmatched(other, network).is_none()
 }
 
-/// Each edge has to stay, or else be turned round where it is part of no such collider.
-fn keeps_links_and_colliders(from: &Network, to: &Network) -> bool {
-    from.edges().all(|(parent, child)| {
-        let is_linked = |&other: &VariableId| from.has_edge(parent, other) || from.has_edge(other, parent);
-        let mut other_parents = from.parents(child).iter().filter(|&&other| other != parent);
-        to.has_edge(parent, child) || (to.has_edge(child, parent) && other_parents.all(is_linked))
-    })
+/// A link of one graph that the other lacks, as its two ends, or else such a collider, as a path of three.
+pub fn unmatched(graph: &Network, other: &Network) -> Option<Vec<VariableId>> {
+    let are_linked = |network: &Network, one, two| network.has_edge(one, two) || network.has_edge(two, one);
+    let link = graph.edges().find(|&(parent, child)| !are_linked(other, parent, child));
+    let collider = || {
+        let mut turned = graph.edges().filter(|&(parent, child)| !other.has_edge(parent, child));
+        turned.find_map(|(parent, child)| {
+            let is_apart = |&&spouse: &&VariableId| spouse != parent && !are_linked(graph, parent, spouse);
+            Some(vec![parent, child, *graph.parents(child).iter().find(is_apart)?])
+        })
+    };
+    link.map(|(parent, child)| vec![parent, child]).or_else(collider)
 }

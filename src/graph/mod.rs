@@ -11,7 +11,7 @@ mod separators;
 mod tests;
 mod walk;
 
-pub use equivalence::equivalent;
+pub use equivalence::{equivalent, unmatched};
 pub use kin::{Kin, ancestral_closure, independencies, kin};
 pub use moral::boundaries;
 pub use parameters::{cases, joint_parameters, parameters, row_parameters};

@@ -74,6 +74,11 @@ impl Solver {
                 .map(Belief::Discrete)
                 .collect()),
             Method::Sampling(sampling) => sampling::marginals(&network, variables, &given, *sampling, &*self.monitor),
+            Method::Elimination(Some(_)) if variables.len() > 1 => Err(Failure::refused(
+                Code::Type,
+                "each of these marginals has other hidden variables, so no one order fits them all",
+                "write `by elimination` to have the orders chosen",
+            )),
             Method::Enumeration | Method::Elimination(_) => {
                 let query = |variable| Query { over: vec![variable], given: given.to_vec(), ..Query::default() };
                 variables

@@ -121,7 +121,13 @@ pub fn observation(network: &Network, observation: &Observation) -> String {
         Observation::Reading(id, value) => reading(*id, value),
         Observation::Event(event) => formula(network, event),
         Observation::Likelihood(variables, weights) => {
-            format!("likelihood({}, [{}])", names(network, variables), weights.iter().map(number).join(", "))
+            let weights = match (&variables[..], &weights[..]) {
+                (&[id], [yes, no]) if network.states(id).is_implicit() => {
+                    format!("yes = {}, no = {}", number(yes), number(no))
+                }
+                _ => format!("[{}]", weights.iter().map(number).join(", ")),
+            };
+            format!("likelihood({}, {weights})", names(network, variables))
         }
         Observation::Intervention(id, Setting::State(state)) => {
             format!("do({})", setting(network.variable(*id), *state))

@@ -82,7 +82,7 @@ impl Context<'_> {
             }
             (Type::Table(_), Type::Numbers(_)) => Some("a list compares with a table over one variable"),
             (Type::List, Type::Set) | (Type::Set, Type::List) => {
-                Some("a trail has an order, and is written in square brackets: `[A, S, J]`")
+                Some("write a set in braces, as in `{S, R}`, and a trail in square brackets, as in `[A, S, J]`")
             }
             (Type::Event(_), _) | (_, Type::Event(_)) => Some("compare probabilities, as in `P(+S) == 0.1`"),
             _ => None,

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Code;
 use crate::explain::sums::MOST_CELLS;
+use crate::graph::{self, VariableSet};
 use crate::infer::textbook::{Factor, Question, Source, Working};
 use crate::infer::{Failure, Method, Outcome};
 use crate::model::{Formula, Network, Number, Observation, Query, State, VariableId};
@@ -49,7 +50,9 @@ impl<'a> Approach<'a> {
             (working, eliminates, avoided_terms) = (shorter, true, Some(terms));
         }
 
-        let is_set = |id| query.given.iter().any(|item| item.fixes() == Some(id)) && !ancestral.tables.contains(id);
+        // An observed variable that has no table among the ancestors' has been set.
+        let observed = VariableSet::of(network, &graph::evidence(&[], &query.given).0);
+        let is_set = |id| observed.contains(id) && !ancestral.tables.contains(id);
         let left_out = network.ids().filter(|&id| !question.tables.contains(id) && !is_set(id));
         let (cancelled, barren) = left_out.partition(|&id| ancestral.tables.contains(id));
         Ok(Approach { question, working, eliminates, picked, barren, cancelled, avoided_terms, has_numbers: false })

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Failure, Method, Outcome, Solver};
+use super::{Failure, Method, Outcome, Precision, Solver};
 use crate::diagnostic::Code;
 use crate::graph::{self, VariableSet};
-use crate::model::{Network, Number, Observation, Query, Separation, VariableId, Wide, case_count};
+use crate::model::{Local, Network, Number, Observation, Query, Separation, VariableId, Wide, case_count};
 use crate::{limits, phrase};
 
 pub fn independent(
@@ -89,7 +89,7 @@ struct Context<'a> {
     /// The network after any interventions.
     graph: Arc<Network>,
     given: &'a [Observation],
-    method: &'a Method,
+    method: Method,
 }
 
 impl<'a> Context<'a> {
@@ -98,12 +98,13 @@ impl<'a> Context<'a> {
         solver: &'a mut Solver,
         network: &'a Arc<Network>,
         given: &'a [Observation],
-        method: &'a Method,
+        method: &Method,
     ) -> Outcome<Context<'a>> {
         if matches!(method, Method::Sampling(_) | Method::Elimination(Some(_))) {
             return Err(super::not_by_this_method("independence, entropy or mutual information"));
         }
-        let mut context = Context { graph: solver.intervened(network, given), solver, network, given, method };
+        let mut context =
+            Context { graph: solver.intervened(network, given), solver, network, given, method: method.clone() };
         if !given.is_empty() {
             context.table(&[], &[])?;
         }
@@ -123,11 +124,28 @@ impl<'a> Context<'a> {
         Separation { left, right, given }
     }
 
-    /// Whether one side's distribution ignores the other. Either way round will do, and they need different tables.
     fn are_independent(&mut self, sides: &Separation) -> Outcome<bool> {
         if sides.left.is_empty() || sides.right.is_empty() {
             return Ok(true);
         }
+        match self.compare(sides) {
+            // Doubles cannot tell a very faint dependence from none, so fractions get the last word where they can.
+            Ok(true) if self.method == Method::default() && has_exact_tables(self.network) => {
+                self.method = Method::Exact(Precision::Fractions);
+                self.compare(sides).or_else(|failure| if is_too_large(&failure) { Ok(true) } else { Err(failure) })
+            }
+            // Large sets are dependent if any two members are, and the nearest two are the likeliest.
+            Err(failure) if is_too_large(&failure) => {
+                let [first, .., last] = graph::trail(&self.graph, sides)[..] else { return Err(failure) };
+                let pair = Separation { left: vec![first], right: vec![last], given: sides.given.clone() };
+                if self.compare(&pair)? { Err(failure) } else { Ok(false) }
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Whether one side's distribution ignores the other. Either way round will do, and they need different tables.
+    fn compare(&mut self, sides: &Separation) -> Outcome<bool> {
         let mut ignores = |one: &[VariableId], other: &[VariableId]| {
             let cells = self.table(one, &[&sides.given, other].concat())?;
             Ok(without_axis(&cells, self.count(other), 1).is_some())
@@ -150,13 +168,23 @@ impl<'a> Context<'a> {
                 "ask about fewer variables, or fix some of them to one state",
             ));
         }
-        self.solver.probability(self.network, &query, self.method)
+        self.solver.probability(self.network, &query, &self.method)
     }
 
     /// The cases of variables that are known to fit in a table.
     fn count(&self, variables: &[VariableId]) -> usize {
         variables.iter().map(|&id| self.network.states(id).len()).product()
     }
+}
+
+/// Whether every table that is written out holds only fractions.
+pub(super) fn has_exact_tables(network: &Network) -> bool {
+    !network.has_reals()
+        && network.ids().all(|id| !matches!(network.local(id), Some(Local::Table(table)) if !table.is_exact()))
+}
+
+fn is_too_large(failure: &Failure) -> bool {
+    matches!(failure, Failure::Refused { code: Code::TooLarge, .. })
 }
 
 /// The entropy of some cells once they are normalised, times their total.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::information::without_axis;
+use super::information::{has_exact_tables, without_axis};
 use super::{Failure, Method, Outcome, Precision, Solver};
 use crate::diagnostic::Code;
 use crate::graph::{self, VariableSet};
@@ -190,9 +190,8 @@ fn after_zeros(network: &Network) -> VariableSet {
 }
 
 fn method(network: &Network) -> Method {
-    let is_exact = network.ids().all(|id| matches!(network.local(id), Some(Local::Table(table)) if table.is_exact()));
     let is_small = graph::joint_parameters(network).is_some_and(|count| count.to_f64() < EXACT_CASES);
-    Method::Exact(if is_exact && is_small { Precision::Fractions } else { Precision::Automatic })
+    Method::Exact(if has_exact_tables(network) && is_small { Precision::Fractions } else { Precision::Automatic })
 }
 
 fn too_large(message: String) -> Failure {

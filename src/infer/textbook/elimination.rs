@@ -12,7 +12,7 @@ use crate::infer::{Failure, Outcome};
 use crate::model::{Network, VariableId, spelling};
 use crate::{limits, phrase};
 
-/// A step for each hidden variable, and the factors that are left after them.
+/// A step for each hidden variable, and the factors that are left after them. An order holds no variable twice.
 pub fn steps(
     network: &Network,
     factors: Vec<Factor>,
@@ -78,11 +78,9 @@ fn check_order(network: &Network, hidden: &[VariableId], order: &[VariableId]) -
     let (is_hidden, is_listed) = (VariableSet::of(network, hidden), VariableSet::of(network, order));
     let missing = is_hidden.iter().filter(|&id| !is_listed.contains(id)).collect_vec();
     let extra = is_listed.iter().filter(|&id| !is_hidden.contains(id)).collect_vec();
-    let repeated = order.iter().copied().duplicates().collect_vec();
     let faults = [
         ("leaves out", &missing, String::new()),
         ("lists", &extra, format!(", which {} not hidden", phrase::agree(extra.len(), "is", "are"))),
-        ("repeats", &repeated, String::new()),
     ];
     let names =
         |variables: &[VariableId]| phrase::and_list(variables.iter().map(|&id| spelling::name(network.name(id))));
@@ -93,7 +91,7 @@ fn check_order(network: &Network, hidden: &[VariableId], order: &[VariableId]) -
     }
 
     const LONGEST_TO_TYPE: usize = 40;
-    let mended = order.iter().copied().filter(|&id| is_hidden.contains(id)).unique().chain(missing).collect_vec();
+    let mended = order.iter().copied().filter(|&id| is_hidden.contains(id)).chain(missing).collect_vec();
     let line = match mended.len() {
         0 => "there are none here, so write `by elimination`".to_owned(),
         1..=LONGEST_TO_TYPE => format!("write `by elimination({})`", spelling::names(network, &mended)),
