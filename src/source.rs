@@ -36,7 +36,7 @@ impl Span {
 pub const COMMAND_LINE: &str = "<command line>";
 
 /// A file's name, text and line index.
-pub type Source = SimpleFile<String, Arc<str>>;
+pub type Source = SimpleFile<String, String>;
 
 /// Every text that a session has read, kept so that a diagnostic can point into any of them.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
         self.files.push(Arc::new(SimpleFile::new(name.into(), text.into())));
         FileId(self.files.len() as u32 - 1)
     }

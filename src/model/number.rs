@@ -63,6 +63,7 @@ impl Number {
         let numerator = if unsigned.len() < digits.len() { -magnitude } else { magnitude };
         let power = i64::from(exponent) - decimals.len() as i64;
         Some(match u32::try_from(-power).ok().and_then(|places| 10u64.checked_pow(places)) {
+            Some(1) => Number::integer(numerator),
             Some(denominator) => Number::Exact(Fraction::from_parts(numerator, denominator.into())),
             None => Number::integer(numerator) * Number::power_of_ten(power),
         })
@@ -77,6 +78,13 @@ impl Number {
             Number::Exact(fraction) => Some(fraction),
             _ => None,
         }
+    }
+
+    /// The numerator and denominator of a fraction that is not negative, if each fits in a word.
+    #[inline]
+    pub fn as_small_fraction(&self) -> Option<(u64, u64)> {
+        let fraction = self.as_fraction()?;
+        Some((fraction.numerator().try_into().ok()?, fraction.denominator().try_into().ok()?))
     }
 
     pub fn as_integer(&self) -> Option<i64> {
@@ -94,7 +102,11 @@ impl Number {
     }
 
     pub fn to_f64(&self) -> f64 {
-        self.to_wide().to_f64()
+        match self.as_small_fraction() {
+            // Both are exact as doubles, so the quotient is rounded once.
+            Some((above, below)) if above.max(below) >> f64::MANTISSA_DIGITS == 0 => above as f64 / below as f64,
+            _ => self.to_wide().to_f64(),
+        }
     }
 
     pub fn is_zero(&self) -> bool {

@@ -61,7 +61,7 @@ impl Column {
 
     fn read_number(&self, cell: &str, line: u64) -> Result<Observation, Problem> {
         let (name, states) = (&self.variable.name, self.variable.states());
-        let plain = cell.strip_prefix('+').unwrap_or(cell).replacen('−', "-", 1).replacen(',', ".", 1);
+        let plain = plain_number(cell);
         let number = plain.parse().ok().filter(|value: &f64| value.is_finite()).map(Number::from);
         if number.is_some() && self.variable.is_numeric() && self.may_be_thousands(cell) {
             let (whole, decimal) = (cell.replace([',', '.'], ""), &plain);
@@ -97,6 +97,16 @@ impl Column {
         Problem::error(Code::UnknownState, line, format!("`{}` has no state `{}`", self.variable.name, excerpt(cell)))
             .help(help)
     }
+}
+
+/// A number with a point for its decimals, and without the marks of its thousands where a decimal mark shows them up.
+fn plain_number(cell: &str) -> String {
+    let cell = cell.strip_prefix('+').unwrap_or(cell).replacen('−', "-", 1);
+    let Some(decimal) = cell.rfind([',', '.']) else { return cell };
+    let (whole, mark) = (&cell[..decimal], &cell[decimal..=decimal]);
+    let groups = whole.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'']).collect_vec();
+    let is_grouped = !whole.contains(mark) && groups[1..].iter().all(|group| group.len() == 3);
+    if is_grouped { format!("{}.{}", groups.concat(), &cell[decimal + 1..]) } else { cell }
 }
 
 /// A cell without the spaces around it, or the quotes that a space after the separator leaves in it.

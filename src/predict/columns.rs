@@ -18,8 +18,9 @@ const SHORTEST_MISSPELLING: usize = 4;
 
 /// Each column that holds a variable, by its place.
 pub fn bind(network: &Network, header: &ByteRecord, ignored: &[String]) -> Result<Vec<(usize, VariableId)>, Error> {
-    let (names, line) = (Names::new(network), line(header));
+    let line = line(header);
     let headings = header.iter().map(String::from_utf8_lossy).collect_vec();
+    let names = Names::new(network).in_the_case_of(network, &headings);
     let is_ignored = |heading: &str| ignored.iter().any(|name| cells::bare(name) == cells::bare(heading));
     let (mut bound, mut others) = (FxHashMap::default(), Vec::new());
     let mut problems = Vec::new();
@@ -83,6 +84,26 @@ impl<'a> Names<'a> {
         let garbled = names().map(|(name, id)| (outline(&name.replace(|letter: char| !letter.is_ascii(), "")), id));
         let by_outline = garbled.chain(labels.chain(names()).map(|(text, id)| (outline(text), id)));
         Names { exact: exact.collect(), by_outline: by_outline.filter(|(text, _)| !text.is_empty()).collect() }
+    }
+
+    /// Adds the names in capitals or in small letters, if a whole header is written so. That is a program's habit,
+    /// where one heading in another case may be another column altogether.
+    fn in_the_case_of(mut self, network: &Network, headings: &[Cow<str>]) -> Names<'a> {
+        for recase in [str::to_uppercase, str::to_lowercase] {
+            if headings.iter().all(|heading| recase(heading) == *heading) {
+                let by_name = network.ids().into_group_map_by(|&id| recase(network.name(id)));
+                let is_new = |heading: &&str| !self.exact.contains_key(*heading);
+                let sole = |heading: &str| {
+                    Some((heading.to_owned().into(), *by_name.get(heading)?.iter().exactly_one().ok()?))
+                };
+                let added =
+                    headings.iter().map(|heading| cells::bare(heading)).filter(is_new).filter_map(sole).collect_vec();
+                if added.len() > 1 {
+                    self.exact.extend(added);
+                }
+            }
+        }
+        self
     }
 
     fn exact(&self, heading: &str) -> Option<VariableId> {

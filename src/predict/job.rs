@@ -23,6 +23,9 @@ pub struct Job<'a> {
     /// Cells in the header, and how many of them are left without the empty ones at its end.
     width: usize,
     named_width: usize,
+    /// A row with nothing in it is a case with nothing observed, unless it leaves other columns empty too, such as an
+    /// id. Then it is one that a spreadsheet has left behind.
+    skips_empty_rows: bool,
     headings: Vec<String>,
     batch: Option<Batch>,
     /// Scorers that no worker is using.
@@ -39,6 +42,9 @@ impl<'a> Job<'a> {
     pub fn new(request: &'a Request<'a>, layout: &Layout) -> Result<Job<'a>, Error> {
         let Request { network, targets, ignored, monitor, .. } = request;
         let mut bound = columns::bind(network, &layout.header, ignored)?;
+        let named_width =
+            layout.header.iter().positions(|heading| !heading.is_empty()).last().map_or(0, |last| last + 1);
+        let skips_empty_rows = bound.len() < named_width;
         // The column of a lone target is evidence for nothing, so it may hold anything.
         bound.retain(|&(_, id)| *targets != [id]);
         let column = |(place, id)| Column::new(network, place, id, layout.has_decimal_commas);
@@ -51,12 +57,8 @@ impl<'a> Job<'a> {
             batch: Batch::compile(network, &bound.iter().map(|&(_, id)| id).collect_vec(), targets, &**monitor),
             columns: bound.into_iter().map(column).collect(),
             width: layout.header.len(),
-            named_width: layout
-                .header
-                .iter()
-                .positions(|heading| !heading.is_empty())
-                .last()
-                .map_or(0, |last| last + 1),
+            named_width,
+            skips_empty_rows,
             headings: targets.iter().flat_map(headings).collect(),
             idle: Mutex::default(),
         })
@@ -78,6 +80,7 @@ impl<'a> Job<'a> {
         let mut scorer = idle().pop().unwrap_or_else(|| Scorer::new(self.request));
         let (mut out, mut problems) = (Output::new(self.request), Vec::new());
         let mut cases = vec![Vec::new(); Batch::LANES];
+        let rows = rows.iter().filter(|row| !(self.skips_empty_rows && row.as_slice().is_empty())).collect_vec();
         for rows in rows.chunks(Batch::LANES) {
             let read =
                 rows.iter().zip(&mut cases).map(|(row, case)| self.read(row, case).inspect_err(|_| case.clear()));

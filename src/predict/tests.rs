@@ -89,6 +89,7 @@ fn every_dialect_gives_the_same_output() {
         clean.replace('\n', "\r").trim_end().into(),
         clean.replace('\n', "\n\n  \n"),
         clean.replace(',', "|"),
+        format!("{clean},,\n,,\n"),
         format!("sep=;\n{}", clean.replace(',', ";")),
         format!("Puddle, by season, and more\nPuddle,,\n,,\n{clean}"),
         clean.replace("wet", "\"wet\"").replace("no\n", "no,,\n"),
@@ -142,6 +143,14 @@ fn a_file_that_could_be_misread_is_refused() {
 }
 
 #[test]
+fn a_header_may_be_in_one_letter_case_throughout() {
+    let network = network(GARDEN);
+    for header in ["ID,SEASON,PUDDLE", "id,season,puddle"] {
+        assert_eq!(results(&run(&network, "Rain", format!("{header}\n1,dry,no")).0, 3), [[0.0, 1.0]]);
+    }
+}
+
+#[test]
 fn an_empty_line_of_a_single_column_is_a_case() {
     let (output, _) = run(&network(GARDEN), "Rain", "Season\nwet\n\ndry\n\n\n");
     assert_eq!(results(&output, 1), [[0.8, 0.2], [0.3, 0.7], [0.0, 1.0]]);
@@ -150,8 +159,8 @@ fn an_empty_line_of_a_single_column_is_a_case() {
 #[test]
 fn real_variables_are_read_and_predicted() {
     let network = network("var X, Y: real; X -> Y; cpt X { normal(0, sd = 3) }; cpt Y | X { normal(X, sd = 4) }");
-    let (output, problems) = run(&network, "X", "id;Y\n1;2,5\n2;\n3;1.250\n4;tall\n");
-    assert_eq!(output, "id,Y,mean(X),sd(X)\n1,\"2,5\",0.9,2.4\n2,,0,3\n3,1.250,,\n4,tall,,\n");
+    let (output, problems) = run(&network, "X", "id;Y\n1;2,5\n2;\n3;1.250\n4;tall\n5;-1.000,0\n");
+    assert_eq!(output, "id,Y,mean(X),sd(X)\n1,\"2,5\",0.9,2.4\n2,,0,3\n3,1.250,,\n4,tall,,\n5,\"-1.000,0\",-360,2.4\n");
     assert_eq!(
         problems,
         ["4: `1.250` in the column `Y` could mean 1250 or 1.250", "5: `Y` is real, and `tall` is not a number"]

@@ -66,7 +66,7 @@ pub fn unquoted(written: &str) -> String {
     }
 }
 
-fn number(written: &str) -> Option<Literal> {
+pub fn number(written: &str) -> Option<Literal> {
     let plain: Cow<str> = if written.is_ascii() { written.into() } else { written.replace('−', "-").into() };
     let percentage = plain.strip_suffix('%');
     let decimal = percentage.map_or(&*plain, str::trim_end);

@@ -10,6 +10,7 @@ mod grammar;
 mod keyword;
 mod literal;
 mod mistake;
+mod plain;
 mod reader;
 mod scanner;
 mod slips;

@@ -8,7 +8,7 @@ use super::grammar::{self, Cursor, Place, Rule};
 use super::keyword::{Keyword, first_word};
 use super::mistake::{self, Mistake};
 use super::scanner::{self, Piece, Shape};
-use super::{Dialect, bare, slips};
+use super::{Dialect, bare, plain, slips};
 use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::limits::{NESTING, STATEMENT_BYTES};
 use crate::source::{FileId, Span};
@@ -142,7 +142,9 @@ impl<'a> Reader<'a> {
         let (mut end, mut reported) = (self.at, self.diagnostics.len());
         while self.skip_to_piece() {
             let piece = self.piece(Shape::Declaration);
-            match self.parse(&piece, Rule::row, |cursor| cursor.row()) {
+            match plain::row(self.place(&piece))
+                .map_or_else(|| self.parse(&piece, Rule::row, |cursor| cursor.row()), Ok)
+            {
                 Ok(row) => rows.push(row),
                 Err(_) if self.starts_statement(&piece) => {
                     self.at = piece.range.start;

@@ -11,7 +11,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Expression, ExpressionKind};
 
 /// A sum this close to 1 is scaled to exactly 1.
-const SUM_TOLERANCE: f64 = 1e-6;
+pub(super) const SUM_TOLERANCE: f64 = 1e-6;
 
 /// Probabilities that have to sum to 1.
 pub(super) struct Entries {

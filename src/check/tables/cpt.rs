@@ -9,6 +9,7 @@ use super::chances::Entries;
 use super::families::{Binomial, Real, Sigmoid};
 use super::gates::{Is, NoisyOrRow};
 use super::keys::{self, Pattern};
+use super::plain::Plain;
 use super::site::{Case, Site};
 use crate::check::log::{Checked, Reported, each};
 use crate::check::names::Context;
@@ -95,13 +96,17 @@ fn local(site: &Site, table: &Cpt) -> Checked<Local> {
     let owners = patterns.and_then(|patterns| spread(site, table, &patterns));
     let bodies = bodies?;
     // A row that uses no key is worked out once, and is checked even if the keys have a mistake.
-    let fixed = each(bodies.iter().map(|body| (!body.uses_keys(site)).then(|| body.family(site, &[])).transpose()))?;
+    let is_fixed = |body: &Body| !body.uses_keys(site) && !matches!(body, Body::Plain(_));
+    let fixed = each(bodies.iter().map(|body| is_fixed(body).then(|| body.family(site, &[])).transpose()))?;
     let (owners, mut cases) = (owners?, Cases::new(site.sizes()));
     let mut local = Growing::new(site, owners.len());
     let mut failed = vec![false; bodies.len()];
     for owner in owners.into_iter().map(|owner| owner as usize) {
         let case = cases.advance().unwrap_or_default();
         match &fixed[owner] {
+            None if let (Body::Plain(row), Growing::Cells(cells)) = (&bodies[owner], &mut local) => {
+                row.append_to(cells, site.variable.states().len())
+            }
             Some(family) => local.push(family),
             None if failed[owner] => {}
             None => match site.context.log.keep_going(site.header).and_then(|()| bodies[owner].family(site, case)) {
@@ -130,6 +135,7 @@ fn spread(site: &Site, table: &Cpt, patterns: &[Pattern]) -> Checked<Vec<u32>> {
 
 /// What a row says, before the discrete parents are put in.
 enum Body {
+    Plain(Plain),
     Entries(Entries),
     Is(Is),
     NoisyOr(NoisyOrRow),
@@ -148,6 +154,9 @@ impl Body {
         if site.variable.is_real() {
             return Real::read(site, entries, span).map(Body::Real);
         }
+        if let Some(plain) = Plain::read(site, entries) {
+            return Ok(Body::Plain(plain));
+        }
         let call = entries.iter().exactly_one().ok().and_then(|entry| entry.as_call());
         match call.map(|call| (call.function.text.as_str(), call)) {
             Some(("noisy_or", call)) => NoisyOrRow::read(site, call, &row.keys).map(Body::NoisyOr),
@@ -165,6 +174,7 @@ impl Body {
 
     fn uses_keys(&self, site: &Site) -> bool {
         match self {
+            Body::Plain(_) => false,
             Body::Entries(entries) => entries.uses_keys(site),
             Body::Is(is) => is.uses_keys(site),
             Body::NoisyOr(_) => !site.keyed.is_empty(),
@@ -176,6 +186,11 @@ impl Body {
 
     fn family(&self, site: &Site, case: Case) -> Checked<Family> {
         match self {
+            Body::Plain(row) => {
+                let mut cells = Vec::new();
+                row.append_to(&mut cells, site.variable.states().len());
+                Ok(Family::Chances(cells.into_iter().map(Formula::from).collect()))
+            }
             Body::Entries(entries) => entries.in_case(site, case).map(Family::Chances),
             Body::Is(is) => is.family(site, case),
             Body::NoisyOr(noisy_or) => Ok(noisy_or.family(site, case)),

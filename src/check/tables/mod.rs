@@ -7,6 +7,7 @@ mod gates;
 mod joint;
 mod keys;
 mod multivariate;
+mod plain;
 mod site;
 
 use std::sync::Arc;

@@ -7,6 +7,9 @@ use crate::diagnostic::{Diagnostic, Fallible};
 use crate::phrase::excerpt;
 use crate::source::{FileId, Span};
 
+/// Text copied from a web page has these for spaces. Being two bytes long, one is passed as a comment would be.
+const NO_BREAK_SPACE: (&str, &str) = ("\u{a0}", "\u{a0}");
+
 /// What sets one format's tokens apart from another's.
 pub struct Lexicon {
     classes: [Class; 256],
@@ -35,6 +38,7 @@ impl Lexicon {
         assign(&mut classes, marks.as_bytes(), Class::Mark);
         assign(&mut classes, b" \t\r\n\x0c\x1a", Class::Filler);
         assign(&mut classes, fillers.as_bytes(), Class::Filler);
+        classes[NO_BREAK_SPACE.0.as_bytes()[0] as usize] = Class::MayStartComment;
         let mut rest = comments;
         while let [(start, _), others @ ..] = rest {
             classes[start.as_bytes()[0] as usize] = Class::MayStartComment;
@@ -271,7 +275,12 @@ impl<'a> Scanner<'a> {
 
     /// How the comment ends that `text` starts with, if it starts with one.
     fn comment(&self, text: &str) -> Option<&'static str> {
-        self.lexicon.comments.iter().find(|(start, _)| text.starts_with(start)).map(|(_, end)| *end)
+        self.lexicon
+            .comments
+            .iter()
+            .chain([&NO_BREAK_SPACE])
+            .find(|(start, _)| text.starts_with(start))
+            .map(|(_, end)| *end)
     }
 
     /// A block comment that is never closed is not skipped, so that it cannot hide the rest of the file.

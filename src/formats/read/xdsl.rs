@@ -76,7 +76,7 @@ fn define(node: Element, builder: &mut Builder) -> Fallible<()> {
     let parents = node.optional("parents")?.map(Element::words).unwrap_or_default();
     let shape = builder.shape(&node.id()?, &parents)?;
     if node.is("cpt") {
-        builder.table(&shape, node.only("probabilities")?.numbers()?)
+        builder.table(&shape, node.only("probabilities")?.numbers(shape.cells)?)
     } else if node.is("deterministic") {
         let results = node.only("resultingstates")?;
         let states = spelled(node, results.words());
@@ -92,7 +92,7 @@ fn noisy_max(node: Element, shape: &Shape, builder: &mut Builder) -> Fallible<()
     let (name, width) = (&shape.child.name, shape.width());
     let rows = parameter_rows(node, shape)?;
     let leak = rows.iter().map(Vec::len).sum::<usize>();
-    let mut parameters = node.only("parameters")?.numbers()?;
+    let mut parameters = node.only("parameters")?.numbers(0)?;
     if parameters.values.len() != (leak + 1) * width {
         let (found, needed) = (count(parameters.values.len(), "parameter"), (leak + 1) * width);
         let error = malformed(parameters.span, format!("the noisy-max node `{name}` has {found}, but needs {needed}"));
@@ -130,7 +130,7 @@ fn parameter_rows(node: Element, shape: &Shape) -> Fallible<Vec<Vec<usize>>> {
     if shape.keys.is_empty() {
         return Ok(Vec::new());
     }
-    let strengths = node.only("strengths")?.numbers()?;
+    let strengths = node.only("strengths")?.numbers(0)?;
     let mut listed = strengths.values.iter().enumerate();
     let mut rows_of = |states: usize| {
         let by_state = listed.by_ref().take(states).sorted_by(|(_, left), (_, right)| left.total_cmp(right));

@@ -128,8 +128,8 @@ impl<'a> Element<'a> {
         self.texts().flat_map(str::split_ascii_whitespace).map(|text| Word { text: text.into(), span }).collect()
     }
 
-    pub fn numbers(self) -> Fallible<Numbers<'a>> {
-        let (span, mut values) = (self.content(), Vec::new());
+    pub fn numbers(self, expected: usize) -> Fallible<Numbers<'a>> {
+        let (span, mut values) = (self.content(), Vec::with_capacity(expected));
         let source = Scanner::new(&SOURCE, self.file, self.node.document().input_text());
         for text in self.texts() {
             let mut scanner = Scanner::new(&TEXT, self.file, text);

@@ -67,5 +67,5 @@ fn variable(element: Element, builder: &mut Builder) -> Fallible<()> {
 fn definition(element: Element, builder: &mut Builder) -> Fallible<()> {
     let parents: Vec<Word> = element.all("GIVEN").map(Element::word).collect();
     let shape = builder.shape(&element.only("FOR")?.word(), &parents)?;
-    builder.table(&shape, element.only("TABLE")?.numbers()?)
+    builder.table(&shape, element.only("TABLE")?.numbers(shape.cells)?)
 }

@@ -141,7 +141,9 @@ fn add_products(mut products: &[[Slot; 2]], lengths: &[u32], slots: &mut [Lanes]
         let mut sum = [0.0; Batch::LANES];
         for &[left, right] in own {
             let (left, right) = (&slots[left as usize], &slots[right as usize]);
-            sum = std::array::from_fn(|lane| sum[lane] + left[lane] * right[lane]);
+            for lane in 0..Batch::LANES {
+                sum[lane] += left[lane] * right[lane];
+            }
         }
         slots[place] = sum;
         products = rest;
