@@ -41,7 +41,8 @@ impl<'a> Mistake<'a> {
 
     /// The token at a distance from the one that could not be taken. Past either end, it is empty.
     pub fn token(&self, distance: isize) -> Token<'a> {
-        let nothing = Token { kind: TokenKind::Symbol, text: "", start: self.place.text.len() };
+        let start = if distance < 0 { 0 } else { self.place.text.len() };
+        let nothing = Token { kind: TokenKind::Symbol, text: "", start };
         self.index.checked_add_signed(distance).and_then(|index| self.tokens.get(index)).copied().unwrap_or(nothing)
     }
 

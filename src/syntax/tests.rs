@@ -212,7 +212,7 @@ fn unfinished_input_is_told_from_wrong_input() {
 #[test]
 fn mistakes() {
     let mut report = String::new();
-    for case in include_str!("mistakes.txt").trim().split("\n\n") {
+    for case in mistaken_scripts() {
         let text = format!("{case}\nvar Next\n");
         let (statements, diagnostics) = read(&text, Dialect::Script);
         let is_last_read =
@@ -232,14 +232,33 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn any_text_is_read_with_spans_inside_it(parts in prop::collection::vec(prop::sample::select(fragments()), 0..12)) {
-        let text = parts.concat();
-        let (statements, diagnostics) = read(&text, Dialect::Script);
-        let spans = statements.iter().map(|statement| statement.span).chain(diagnostics.iter().map(|d| d.primary.span));
-        prop_assert!(spans.into_iter().all(|span| text.get(span.range()).is_some()));
-        let is_broken = statements.iter().any(|statement| matches!(statement.kind, StatementKind::Broken(_)));
-        prop_assert!(!is_broken || !diagnostics.is_empty());
+    fn any_text_is_read(parts in prop::collection::vec(prop::sample::select(fragments()), 0..12)) {
+        assert_read_in_full(&parts.concat());
     }
+
+    #[test]
+    fn any_slip_on_top_of_another_is_read(
+        case in prop::sample::select(mistaken_scripts().collect_vec()),
+        place in any::<prop::sample::Index>(),
+        fragment in prop::sample::select(fragments()),
+    ) {
+        let (before, after) = case.split_at(case.floor_char_boundary(place.index(case.len() + 1)));
+        assert_read_in_full(&[before, fragment, after].concat());
+    }
+}
+
+/// Every span lies in the text, and no statement is given up in silence.
+fn assert_read_in_full(text: &str) {
+    let (statements, diagnostics) = read(text, Dialect::Script);
+    let mut spans =
+        statements.iter().map(|statement| statement.span).chain(diagnostics.iter().map(|error| error.primary.span));
+    assert!(spans.all(|span| text.get(span.range()).is_some()));
+    let is_broken = statements.iter().any(|statement| matches!(statement.kind, StatementKind::Broken(_)));
+    assert!(!is_broken || !diagnostics.is_empty());
+}
+
+fn mistaken_scripts() -> impl Iterator<Item = &'static str> {
+    include_str!("mistakes.txt").trim().split("\n\n")
 }
 
 fn fragments() -> Vec<&'static str> {

@@ -108,10 +108,9 @@ pub fn row(mistake: &Mistake) -> Option<Diagnostic> {
     let has_keys = mistake.tokens[..mistake.index].iter().any(|token| token.text == ":");
     Some(match found.text {
         ":" if has_keys => {
-            let number = mistake.tokens[..mistake.index].iter().skip_while(|token| token.text != ":").tuple_windows();
-            let (_, comma, _) = number
-                .filter(|(_, comma, key): &(_, &Token, &Token)| comma.text == "," && key.kind != TokenKind::Number)
-                .next()?;
+            let entries = mistake.tokens[..mistake.index].iter().skip_while(|token| token.text != ":");
+            let (comma, _) =
+                entries.tuple_windows().find(|(comma, key)| comma.text == "," && key.kind != TokenKind::Number)?;
             let ends_line = mistake.place.text[comma.end()..].trim_start_matches(' ').starts_with(['\n', '\r', '#']);
             mistake.mend(
                 comma.range(),
@@ -130,7 +129,9 @@ pub fn row(mistake: &Mistake) -> Option<Diagnostic> {
             )
         }
         "?" => mistake.error(found.range(), "this table still has a gap").help("put a probability in place of the `?`"),
-        "->" | "→" | "|" if !has_keys => mistake.mend(previous.end()..found.end(), ":", "a row's keys end with `:`"),
+        "->" | "→" | "|" if !has_keys && mistake.index > 0 => {
+            mistake.mend(previous.end()..found.end(), ":", "a row's keys end with `:`")
+        }
         _ if !has_keys
             && found.kind == TokenKind::Number
             && previous.kind != TokenKind::Number
