@@ -26,7 +26,7 @@ const MOST_PRODUCTS_PER_FACTOR: f64 = 3000.0;
 const MOST_PRODUCTS: f64 = 3e6;
 
 /// How many cases the search for a tree is worth.
-const EXPECTED_RUNS: f64 = 300.0;
+const EXPECTED_RUNS: f64 = 150.0;
 
 /// A weight above this has lost no digits to underflow.
 const SAFE: f64 = 1e-280;
@@ -128,8 +128,8 @@ impl Batch {
 fn plan(problem: &Problem, targets: &[Axis], monitor: &dyn Monitor) -> Option<Tree> {
     let task = Task { problem, factors: &problem.factor_ids().collect_vec(), goal: Goal::Each(targets) };
     let most = MOST_PRODUCTS.min(MOST_PRODUCTS_PER_FACTOR * problem.factors.len() as f64) / task.goal.sweeps();
-    let mut search = Search::start(&task).filter(|search| search.tree.multiplications <= 2.0 * most)?;
-    search.improve(&task, EXPECTED_RUNS, monitor).ok()?;
+    let mut search = Search::start(&task, None).filter(|search| search.tree.multiplications <= 2.0 * most)?;
+    search.improve(&task, |cost| cost * EXPECTED_RUNS, monitor).ok()?;
     Some(search.tree).filter(|tree| tree.multiplications <= most)
 }
 

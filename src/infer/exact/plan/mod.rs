@@ -3,11 +3,13 @@
 
 mod anneal;
 mod greedy;
+mod parts;
 mod tree;
 
 use rand::SeedableRng;
 
-pub use anneal::tune;
+use anneal::tune;
+pub use parts::Part;
 pub use tree::Tree;
 
 use super::check_in;
@@ -65,24 +67,31 @@ const MOST_EFFORT: f64 = 8e9;
 /// The best tree so far, and what has been spent on finding it.
 pub struct Search {
     pub tree: Tree,
-    effort: f64,
+    pub effort: f64,
     /// What one greedy order takes.
     greedy_effort: f64,
     dice: Dice,
 }
 
 impl Search {
-    /// Nothing if the task is far out of reach.
-    pub fn start(task: &Task) -> Option<Search> {
-        let (tree, effort) = greedy::greedy(task, None);
-        Some(Search { tree: tree?, effort, greedy_effort: effort, dice: Dice::seed_from_u64(0) })
+    /// Starts from a greedy order, or from a known tree with the effort behind it. Gives nothing if the task is far out
+    /// of reach.
+    pub fn start(task: &Task, known: Option<(Tree, f64)>) -> Option<Search> {
+        let search =
+            |(tree, effort), greedy_effort| Search { tree, effort, greedy_effort, dice: Dice::seed_from_u64(0) };
+        let estimate = 1000.0 * task.factors.len() as f64;
+        if known.as_ref().is_some_and(|(tree, _)| tree.cost * task.goal.sweeps() < 5.0 * estimate) {
+            return Some(search(known?, estimate));
+        }
+        let (fresh, effort) = greedy::greedy(task, None);
+        let trees = known.into_iter().chain(fresh.map(|tree| (tree, effort)));
+        Some(search(trees.min_by(|first, second| first.0.cost.total_cmp(&second.0.cost))?, effort))
     }
 
-    /// Searches until the effort is a fair share of what running the best tree would take, `runs` times over.
-    pub fn improve(&mut self, task: &Task, runs: f64, monitor: &dyn Monitor) -> Outcome<()> {
-        let share = tune("SHARE", 0.5);
+    /// Searches until the effort reaches what is allowed for the cost of the best tree.
+    pub fn improve(&mut self, task: &Task, allowed: impl Fn(f64) -> f64, monitor: &dyn Monitor) -> Outcome<()> {
         loop {
-            let allowance = (self.tree.cost * runs * share).min(MOST_EFFORT) - self.effort;
+            let allowance = allowed(self.tree.cost).min(MOST_EFFORT) - self.effort;
             if allowance < self.greedy_effort || self.tree.joins.len() < 2 {
                 return Ok(());
             }
@@ -101,7 +110,7 @@ impl Search {
         }
     }
 
-    pub fn offer(&mut self, tree: Tree) {
+    fn offer(&mut self, tree: Tree) {
         if tree.cost < self.tree.cost {
             self.tree = tree;
         }

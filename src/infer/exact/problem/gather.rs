@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::circuit::{Circuit, Step, Wire};
-use super::{Factor, Problem, Weights};
+use super::noisy_or::Effect;
+use super::{Factor, Problem, Values, Weights};
 use crate::infer::exact::ids::{Axes, Axis};
 use crate::infer::{Failure, Outcome};
-use crate::model::{Cpt, Formula, Local, Network, NoisyOr, Number, Observation, State, VariableId, Wide};
+use crate::model::{Cpt, Formula, Local, Network, Number, Observation, State, VariableId, Wide};
 
 /// A network, with the weights of each table that has been used so far.
 pub struct Library {
@@ -20,12 +21,17 @@ impl Library {
     pub fn new(network: Arc<Network>) -> Library {
         Library { weights: vec![None; network.len()], network }
     }
+
+    /// Of a variable that has a table.
+    pub fn weights(&mut self, variable: VariableId) -> Arc<Weights> {
+        let local = self.network.nodes()[variable.index()].local.as_ref().expect("the variable has a table");
+        self.weights[variable.index()].get_or_insert_with(|| Weights::shared(local.clone())).clone()
+    }
 }
 
 pub struct Gatherer<'a> {
-    network: &'a Network,
-    weights: &'a mut [Option<Arc<Weights>>],
-    problem: Problem,
+    library: &'a mut Library,
+    pub(super) problem: Problem,
     axes: FxHashMap<VariableId, Axis>,
     /// Variables that have an axis but no factor yet.
     pending: Vec<(VariableId, Axis)>,
@@ -39,8 +45,7 @@ impl<'a> Gatherer<'a> {
     pub fn new(library: &'a mut Library) -> Gatherer<'a> {
         let room = library.network.len().min(256);
         Gatherer {
-            network: &library.network,
-            weights: &mut library.weights,
+            library,
             problem: Problem { domains: Vec::with_capacity(room), factors: Vec::with_capacity(room) },
             axes: FxHashMap::with_capacity_and_hasher(room, Default::default()),
             pending: Vec::with_capacity(room),
@@ -49,7 +54,7 @@ impl<'a> Gatherer<'a> {
 
     pub fn axis(&mut self, variable: VariableId) -> Axis {
         *self.axes.entry(variable).or_insert_with(|| {
-            let axis = self.problem.add_axis(self.network.states(variable).len());
+            let axis = self.problem.add_axis(self.library.network.states(variable).len());
             self.pending.push((variable, axis));
             axis
         })
@@ -97,15 +102,22 @@ impl<'a> Gatherer<'a> {
         let groups = events.chunk_by(belong_together).map(|group| match group {
             [Formula::Is(variable, state)] => Ok((self.axis(*variable), *state)),
             _ => {
-                let circuit = Circuit::new(self.network, &Formula::All(group.iter().copied().cloned().collect()))?;
+                let circuit =
+                    Circuit::new(&self.library.network, &Formula::All(group.iter().copied().cloned().collect()))?;
                 Ok((self.outcome(circuit, 2, |value| if value.is_zero() { FAILS } else { HOLDS }), HOLDS))
             }
         });
         groups.collect()
     }
 
+    /// An axis with a state for each value of a circuit, and those values.
+    pub fn quantity(&mut self, circuit: Circuit) -> (Axis, Vec<Number>) {
+        let values = Values::new(circuit.values());
+        (self.outcome(circuit, values.0.len(), |value| values.state(value)), values.0)
+    }
+
     /// An axis whose state follows from the value of a circuit.
-    pub fn outcome(&mut self, circuit: Circuit, states: usize, state_of: impl Fn(&Number) -> State) -> Axis {
+    fn outcome(&mut self, circuit: Circuit, states: usize, state_of: impl Fn(&Number) -> State) -> Axis {
         let axis = self.problem.add_axis(states);
         self.add_steps(circuit.conclude(states, state_of), axis);
         axis
@@ -113,55 +125,41 @@ impl<'a> Gatherer<'a> {
 
     /// The problem, with the factors of every variable so far and of their ancestors.
     pub fn finish(mut self) -> Outcome<Problem> {
+        let network = self.library.network.clone();
         while let Some((variable, axis)) = self.pending.pop() {
-            match self.network.nodes()[variable.index()].local.as_ref().map(|local| (local, &**local)) {
-                Some((local, Local::Table(_))) => self.add_table(variable, axis, local),
-                Some((_, Local::NoisyOr(gate))) => self.add_noisy_or(variable, axis, gate),
-                Some((_, Local::Gate(formula))) => {
+            match network.local(variable) {
+                Some(Local::Table(_)) => self.add_table(variable, network.parents(variable), axis),
+                Some(Local::NoisyOr(gate)) => self.add_noisy_or(&Effect { network: &network, variable, axis, gate })?,
+                Some(Local::Gate(formula)) => {
                     // The checker has made sure that a value which is no state cannot be reached.
-                    let states = self.network.states(variable);
+                    let states = network.states(variable);
                     let state_of = |value: &Number| states.with_value(value).unwrap_or_default();
-                    self.add_steps(Circuit::new(self.network, formula)?.conclude(states.len(), state_of), axis);
+                    self.add_steps(Circuit::new(&network, formula)?.conclude(states.len(), state_of), axis);
                 }
-                Some((_, Local::Cases(_))) | None => unreachable!("every ancestor is discrete and has a table"),
+                Some(Local::Cases(_)) | None => unreachable!("every ancestor is discrete and has a table"),
             }
         }
         Ok(self.problem)
     }
 
-    /// The problem, with every case of the variables so far weighing the same.
-    pub fn finish_without_tables(self) -> Problem {
-        self.problem
+    /// Gives every case of the variables so far the same weight.
+    pub fn leave_out_tables(&mut self) {
+        self.pending.clear();
     }
 
-    fn add_table(&mut self, variable: VariableId, axis: Axis, local: &Arc<Local>) {
-        let mut axes = self.axes(self.network.parents(variable));
+    fn add_table(&mut self, variable: VariableId, parents: &[VariableId], axis: Axis) {
+        let mut axes = self.axes(parents);
         axes.push(axis);
-        let weights = self.weights[variable.index()].get_or_insert_with(|| Weights::shared(local.clone())).clone();
+        let weights = self.library.weights(variable);
         self.problem.add_distribution(Factor { axes, weights, origin: Some(variable) });
     }
 
-    /// A chain whose links each say whether the leak or one of the causes so far has turned the effect on.
-    fn add_noisy_or(&mut self, variable: VariableId, effect: Axis, gate: &NoisyOr) {
-        let (network, parents) = (self.network, self.network.parents(variable));
-        let is_on = |variable, state| network.states(variable).yes() == Some(State::new(state));
-        let row = |on: &Number| [0, 1].map(|state| if is_on(variable, state) { on.clone() } else { Number::ONE - on });
-        let mut link = if parents.is_empty() { effect } else { self.problem.add_axis(2) };
-        self.add_numbers(&[link], row(&gate.leak).into());
-        for (place, (&parent, strength)) in parents.iter().zip(&gate.strengths).enumerate() {
-            let next = if place + 1 == parents.len() { effect } else { self.problem.add_axis(2) };
-            let rows = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(so_far, cause)| match is_on(variable, so_far) {
-                true => row(&Number::ONE),
-                false if is_on(parent, cause) => row(strength),
-                false => row(&Number::ZERO),
-            });
-            let cause = self.axis(parent);
-            self.add_numbers(&[link, cause, next], rows.concat());
-            link = next;
-        }
+    /// Whether an axis will have one state by the time that anything is maximised.
+    pub(super) fn is_settled(&self, axis: Axis) -> bool {
+        self.problem.domains[axis].is_chosen || self.problem.size(axis) == 1
     }
 
-    fn add_numbers(&mut self, axes: &[Axis], cells: Vec<Number>) {
+    pub(super) fn add_numbers(&mut self, axes: &[Axis], cells: Vec<Number>) {
         let weights = Weights::table(Cpt::from_numbers(cells));
         self.problem.add_distribution(Factor { axes: axes.into(), weights, origin: None });
     }
@@ -176,8 +174,7 @@ impl<'a> Gatherer<'a> {
             let mut axes: Axes = inputs.collect();
             let link = if links.len() + 1 == count { last } else { self.problem.add_axis(step.states) };
             // Summing over a function of chosen axes is the same as choosing it, and choosing keeps tables small.
-            let is_settled = |&axis: &Axis| self.problem.domains[axis].is_chosen || self.problem.size(axis) == 1;
-            self.problem.domains[link].is_chosen |= axes.iter().all(is_settled);
+            self.problem.domains[link].is_chosen |= axes.iter().all(|&axis| self.is_settled(axis));
             links.push(link);
             axes.push(link);
             self.problem.add_distribution(Factor { axes, weights: Weights::function(step.outputs), origin: None });

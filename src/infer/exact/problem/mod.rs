@@ -2,8 +2,10 @@
 
 mod circuit;
 mod gather;
+mod noisy_or;
 mod prune;
 mod shrink;
+mod values;
 mod weights;
 
 use std::sync::Arc;
@@ -12,6 +14,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub use circuit::Circuit;
 pub use gather::{Gatherer, Library};
+pub use values::Values;
 pub use weights::{Cells, Exponents, Weights};
 
 use super::ids::{Axes, Axis, FactorId};

@@ -2,38 +2,53 @@
 
 use std::collections::VecDeque;
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use smallvec::SmallVec;
 
 use super::Problem;
 use crate::infer::exact::ids::{Axis, FactorId};
 use crate::infer::{Failure, Outcome};
+use crate::model::State;
+
+/// How often the search for a case with weight starts again after a dead end.
+const ATTEMPTS: usize = 4;
 
 impl Problem {
+    /// Whether a plan of so many steps is long beside the few passes over the tables that shrinking takes.
+    pub fn is_worth_shrinking(&self, factors: &[FactorId], steps: f64) -> bool {
+        let cells = |&factor: &FactorId| self.free_axes(factor).map(|axis| self.size(axis) as f64).product::<f64>();
+        let overhead = 1000.0 * factors.len() as f64;
+        steps > overhead && steps > overhead + 20.0 * factors.iter().map(cells).sum::<f64>()
+    }
+
     /// Rules out each state that has no weight in some factor, until none is left. Says whether any was ruled out.
     pub fn shrink(&mut self, factors: &[FactorId]) -> Outcome<bool> {
-        let with_zeros = |&factor: &FactorId| self.factors[factor].weights.has_zeros;
-        let mut queue: VecDeque<FactorId> = factors.iter().copied().filter(with_zeros).collect();
-        let mut is_queued = vec![false; self.factors.len()];
-        let mut users = vec![SmallVec::<[FactorId; 4]>::new(); self.domains.len()];
-        for &factor in &queue {
-            is_queued[factor] = true;
-            self.free_axes(factor).for_each(|axis| users[axis].push(factor));
+        Shrinker::new(self, factors).run(self)
+    }
+
+    /// Whether some case in which these axes have these states has weight, if a quick search can tell. It fixes one
+    /// axis after another, and shrinks the others each time.
+    pub fn is_possible(&self, factors: &[FactorId], states: impl IntoIterator<Item = (Axis, State)>) -> Option<bool> {
+        let mut start = self.clone();
+        let mut shrinker = Shrinker::new(self, factors);
+        let is_fixed = states.into_iter().all(|(axis, state)| start.fix(axis, state).is_ok());
+        if !is_fixed || shrinker.run(&mut start).is_err() {
+            return Some(false);
         }
-        let (mut support, mut has_shrunk) = (Support::default(), false);
-        while let Some(factor) = queue.pop_front() {
-            support.find(self, factor)?;
-            let mut flags = &support.is_possible[..];
-            for axis in self.factors[factor].axes.clone() {
-                let (is_possible, later) = flags.split_at(self.domains[axis].states);
-                flags = later;
-                if self.keep_states(axis, is_possible, factor) {
-                    has_shrunk = true;
-                    queue.extend(users[axis].iter().filter(|&&user| !std::mem::replace(&mut is_queued[user], true)));
+        let mut dice = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut attempt = || {
+            let mut problem = start.clone();
+            for &factor in factors.iter().rev() {
+                while let Some(axis) = { problem.free_axes(factor).next() } {
+                    problem.fix(axis, problem.state(axis, dice.random_range(0..problem.size(axis))))?;
+                    shrinker.revisit(axis);
+                    shrinker.run(&mut problem)?;
                 }
             }
-            is_queued[factor] = false;
-        }
-        Ok(has_shrunk)
+            Outcome::Ok(())
+        };
+        (0..ATTEMPTS).any(|_| attempt().is_ok()).then_some(true)
     }
 
     fn keep_states(&mut self, axis: Axis, is_possible: &[bool], reason: FactorId) -> bool {
@@ -45,6 +60,52 @@ impl Problem {
         // A distribution still sums to 1 if it was the one to give those states no weight.
         self.domains[axis].distribution.take_if(|own| *own != reason);
         true
+    }
+}
+
+struct Shrinker {
+    /// The factors that may have lost the weight of some state.
+    queue: VecDeque<FactorId>,
+    is_queued: Vec<bool>,
+    /// For each axis, the factors with zeros that have it.
+    users: Vec<SmallVec<[FactorId; 4]>>,
+    support: Support,
+}
+
+impl Shrinker {
+    fn new(problem: &Problem, factors: &[FactorId]) -> Shrinker {
+        let with_zeros = |&factor: &FactorId| problem.factors[factor].weights.has_zeros;
+        let queue: VecDeque<FactorId> = factors.iter().copied().filter(with_zeros).collect();
+        let mut is_queued = vec![false; problem.factors.len()];
+        let mut users = vec![SmallVec::new(); problem.domains.len()];
+        for &factor in &queue {
+            is_queued[factor] = true;
+            problem.free_axes(factor).for_each(|axis| users[axis].push(factor));
+        }
+        Shrinker { queue, is_queued, users, support: Support::default() }
+    }
+
+    fn revisit(&mut self, axis: Axis) {
+        self.queue.extend(self.users[axis].iter().filter(|&&user| !std::mem::replace(&mut self.is_queued[user], true)));
+    }
+
+    fn run(&mut self, problem: &mut Problem) -> Outcome<bool> {
+        let mut has_shrunk = false;
+        // A factor stays at the front until it is done, so its own changes do not queue it again.
+        while let Some(&factor) = self.queue.front() {
+            self.support.find(problem, factor)?;
+            let mut start = 0;
+            for axis in problem.factors[factor].axes.clone() {
+                if problem.keep_states(axis, &self.support.is_possible[start..], factor) {
+                    has_shrunk = true;
+                    self.revisit(axis);
+                }
+                start += problem.domains[axis].states;
+            }
+            self.queue.pop_front();
+            self.is_queued[factor] = false;
+        }
+        Ok(has_shrunk)
     }
 }
 

@@ -60,6 +60,15 @@ impl Weights {
         }
     }
 
+    /// The cells, if they are a table that doubles can hold.
+    #[inline]
+    pub fn doubles(&self) -> Option<&[f64]> {
+        match self.cells() {
+            Cells::Table(table) if self.exponents.is_some() => Some(table.doubles()),
+            _ => None,
+        }
+    }
+
     pub fn is_exact(&self) -> bool {
         match self.cells() {
             Cells::Table(table) => table.is_exact(),

@@ -3,24 +3,28 @@
 use dashu_base::{Gcd, UnsignedAbs};
 use dashu_int::UBig;
 
-use crate::infer::exact::problem::{Cells, Exponents, Weights};
+use crate::infer::exact::problem::{Exponents, Weights};
 use crate::model::{Cpt, Fraction, Number, Wide};
 
-/// The default is 0.
-pub trait Arithmetic: Clone + Default + PartialOrd + Send + Sync {
+pub trait Arithmetic: Clone + PartialOrd + Send + Sync {
     /// The default is that of a table of 0s and 1s.
     type Scale: Clone + Default + Send;
 
-    fn one() -> Self;
+    const ZERO: Self;
+    const ONE: Self;
+
+    /// Whether vector instructions can work on several at once.
+    const HAS_VECTORS: bool = false;
 
     fn add(&mut self, term: Self);
 
     fn times(&self, other: &Self) -> Self;
 
-    fn to_number(&self) -> Number;
+    /// The ratio of two cells of one table.
+    fn over(&self, divisor: &Self) -> Number;
 
-    /// What a cell of 1 stands for.
-    fn unit(scale: &Self::Scale) -> Number;
+    /// What a cell stands for.
+    fn scaled(&self, scale: &Self::Scale) -> Number;
 
     /// Copies the cells at some offsets of a table, unless they are out of range.
     fn load(table: &Cpt, exponents: Option<Exponents>, offsets: &[usize], cells: &mut [Self]) -> Option<Self::Scale>;
@@ -47,9 +51,9 @@ pub struct Gauge {
 impl Arithmetic for f64 {
     type Scale = Gauge;
 
-    fn one() -> f64 {
-        1.0
-    }
+    const ZERO: f64 = 0.0;
+    const ONE: f64 = 1.0;
+    const HAS_VECTORS: bool = true;
 
     #[inline(always)]
     fn add(&mut self, term: f64) {
@@ -61,12 +65,15 @@ impl Arithmetic for f64 {
         self * other
     }
 
-    fn to_number(&self) -> Number {
-        (*self).into()
+    #[inline]
+    fn over(&self, divisor: &f64) -> Number {
+        let ratio = self / divisor;
+        Number::Float(if ratio.is_normal() { ratio.into() } else { Wide::from(*self) / Wide::from(*divisor) })
     }
 
-    fn unit(scale: &Gauge) -> Number {
-        Wide::new(1.0, scale.shift).into()
+    #[inline]
+    fn scaled(&self, scale: &Gauge) -> Number {
+        Number::Float(Wide::new(*self, scale.shift))
     }
 
     fn load(table: &Cpt, exponents: Option<Exponents>, offsets: &[usize], cells: &mut [f64]) -> Option<Gauge> {
@@ -76,8 +83,7 @@ impl Arithmetic for f64 {
 
     #[inline]
     fn borrow(weights: &Weights) -> Option<(&[f64], Gauge)> {
-        let Cells::Table(table) = weights.cells() else { return None };
-        Some((table.doubles(), Gauge { shift: 0, exponents: weights.exponents? }))
+        Some((weights.doubles()?, Gauge { shift: 0, exponents: weights.exponents? }))
     }
 
     #[inline]
@@ -85,7 +91,8 @@ impl Arithmetic for f64 {
         let low = left.exponents.low + right.exponents.low;
         let high = left.exponents.high + right.exponents.high + terms.next_power_of_two().ilog2() as i32;
         let gauge = Gauge { shift: left.shift + right.shift, exponents: Exponents { low, high } };
-        (low >= f64::MIN_EXP && high < f64::MAX_EXP).then_some(gauge)
+        // The cells of a result are still to be added up.
+        (low >= f64::MIN_EXP && high < f64::MAX_EXP - 32).then_some(gauge)
     }
 
     fn recentre(cells: &mut [f64], scale: &mut Gauge) {
@@ -102,9 +109,8 @@ impl Arithmetic for f64 {
 impl Arithmetic for Wide {
     type Scale = ();
 
-    fn one() -> Wide {
-        Wide::ONE
-    }
+    const ZERO: Wide = Wide::ZERO;
+    const ONE: Wide = Wide::ONE;
 
     fn add(&mut self, term: Wide) {
         *self = *self + term;
@@ -114,12 +120,12 @@ impl Arithmetic for Wide {
         *self * *other
     }
 
-    fn to_number(&self) -> Number {
-        (*self).into()
+    fn over(&self, divisor: &Wide) -> Number {
+        (*self / *divisor).into()
     }
 
-    fn unit((): &()) -> Number {
-        Wide::ONE.into()
+    fn scaled(&self, (): &()) -> Number {
+        (*self).into()
     }
 
     fn load(table: &Cpt, _: Option<Exponents>, offsets: &[usize], cells: &mut [Wide]) -> Option<()> {
@@ -145,9 +151,8 @@ impl Default for Denominator {
 impl Arithmetic for UBig {
     type Scale = Denominator;
 
-    fn one() -> UBig {
-        UBig::ONE
-    }
+    const ZERO: UBig = UBig::ZERO;
+    const ONE: UBig = UBig::ONE;
 
     fn add(&mut self, term: UBig) {
         *self += term;
@@ -157,12 +162,12 @@ impl Arithmetic for UBig {
         self * other
     }
 
-    fn to_number(&self) -> Number {
-        Number::integer(self.clone())
+    fn over(&self, divisor: &UBig) -> Number {
+        Fraction::from_parts(self.clone().into(), divisor.clone()).into()
     }
 
-    fn unit(scale: &Denominator) -> Number {
-        Number::Exact(Fraction::from_parts(1.into(), scale.0.clone()))
+    fn scaled(&self, scale: &Denominator) -> Number {
+        self.over(&scale.0)
     }
 
     fn load(table: &Cpt, _: Option<Exponents>, offsets: &[usize], cells: &mut [UBig]) -> Option<Denominator> {

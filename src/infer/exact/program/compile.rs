@@ -25,7 +25,8 @@ impl Program {
         let can_borrow =
             |factor| task.problem.is_whole(factor) && T::borrow(&task.problem.factors[factor].weights).is_some();
         let nodes = vec![NodeState::default(); tree.len()];
-        let mut compiler = Compiler { task, tree, can_borrow: &can_borrow, nodes, program };
+        let mut compiler =
+            Compiler { task, tree, can_borrow: &can_borrow, has_vectors: T::HAS_VECTORS, nodes, program };
         if !may_observe && !matches!(task.goal, Goal::Likeliest) {
             compiler.find_units();
         }
@@ -42,6 +43,7 @@ struct Compiler<'a> {
     task: &'a Task<'a>,
     tree: &'a Tree,
     can_borrow: &'a dyn Fn(FactorId) -> bool,
+    has_vectors: bool,
     nodes: Vec<NodeState>,
     program: Program,
 }
@@ -220,8 +222,9 @@ impl Compiler<'_> {
             if inputs[0] == ONE && large.iter().all(|axis| kept.contains(axis)) {
                 return inputs[1];
             }
-            let (contraction, axes) =
-                Contraction::new([small, large], kept, reduction, |axis| self.task.problem.size(axis));
+            let (contraction, axes) = Contraction::new([small, large], kept, reduction, self.has_vectors, |axis| {
+                self.task.problem.size(axis)
+            });
             self.program.multiplications += contraction.multiplications;
             inputs = [ONE, self.emit(axes, Place::Arena(0), Operation::Contract(inputs, contraction))];
         }

@@ -51,6 +51,7 @@ impl Contraction {
         [small, large]: [&[Axis]; 2],
         kept: &[Axis],
         reduction: Reduction,
+        has_vectors: bool,
         size: impl Fn(Axis) -> usize,
     ) -> (Contraction, Axes) {
         let (mut outer, mut own, mut passes) = (Loops::new(), Loops::new(), Loops::new());
@@ -64,7 +65,8 @@ impl Contraction {
             }
         }
         let is_column = |next: &Loop| next.strides[0] == 0;
-        let is_matrix_product = multiplications >= 512 && count(outer.iter().filter(|next| is_column(next))) >= 6;
+        let is_matrix_product =
+            has_vectors && multiplications >= 512 && count(outer.iter().filter(|next| is_column(next))) >= 6;
         let (cells, rows) = if is_matrix_product {
             let parts = (take(&mut outer, 64, is_column), take(&mut own, 32, |_| true));
             outer.insert_from_slice(0, &own);

@@ -11,7 +11,7 @@ use crate::infer::exact::check_in;
 use crate::monitor::Monitor;
 
 /// Cells that are worked out side by side in a matrix product.
-const LANES: usize = 8;
+const MOST_LANES: usize = 8;
 
 /// The smaller table and the larger.
 pub type Inputs<'a, T> = [&'a [T]; 2];
@@ -53,13 +53,14 @@ fn fill_blocks<T: Arithmetic, const MAXIMUM: bool>(
         [cells, terms, []] if contraction.blocks.is_empty() && contraction.passes.is_empty() => {
             direct::<T, MAXIMUM>(inputs, cells, terms, true, output);
         }
-        _ => with_widest_vectors::<T, MAXIMUM>(contraction, inputs, first_block, output),
+        _ if T::HAS_VECTORS => with_widest_vectors::<T, MAXIMUM>(contraction, inputs, first_block, output),
+        _ => portable::<T, MAXIMUM>(contraction, inputs, first_block, output),
     }
 }
 
 /// Every AArch64 processor has vectors, so only x86-64 needs a choice.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn with_widest_vectors<T: Arithmetic, const MAXIMUM: bool>(
+fn with_widest_vectors<T: Arithmetic, const MAXIMUM: bool>(
     contraction: &Contraction,
     inputs: Inputs<T>,
     first_block: usize,
@@ -76,7 +77,7 @@ pub fn portable<T: Arithmetic, const MAXIMUM: bool>(
     output: &mut [T],
 ) {
     let [cells, terms, rows] = contraction.unrolled();
-    let mut panel = vec![<[T; LANES]>::default(); if rows.is_empty() { 0 } else { terms.len() }];
+    let mut panel = vec![T::ZERO; if rows.is_empty() { 0 } else { MOST_LANES * terms.len() }];
     let mut blocks = Odometer::starting_at(&contraction.blocks, first_block);
     let mut passes = Odometer::starting_at(&contraction.passes, 0);
     for block in output.chunks_mut(contraction.block_len()) {
@@ -84,9 +85,10 @@ pub fn portable<T: Arithmetic, const MAXIMUM: bool>(
         while is_first || passes.advance() {
             let start = |side: usize| (blocks.offsets[side] + passes.offsets[side]) as usize;
             let inputs = [&small[start(0)..], &large[start(1)..]];
-            match rows {
-                [] => direct::<T, MAXIMUM>(inputs, cells, terms, is_first, block),
-                _ => matrix_product::<T, MAXIMUM>(inputs, [cells, terms, rows], &mut panel, is_first, block),
+            if T::HAS_VECTORS && !rows.is_empty() {
+                matrix_product::<T, MAXIMUM>(inputs, [cells, terms, rows], &mut panel, is_first, block);
+            } else {
+                direct::<T, MAXIMUM>(inputs, cells, terms, is_first, block);
             }
             is_first = false;
         }
@@ -98,17 +100,18 @@ pub fn portable<T: Arithmetic, const MAXIMUM: bool>(
 #[inline(always)]
 fn direct<T: Arithmetic, const MAXIMUM: bool>(
     inputs: Inputs<T>,
-    cells: &[Offsets],
+    mut cells: &[Offsets],
     terms: &[Offsets],
     is_first: bool,
-    output: &mut [T],
+    mut output: &mut [T],
 ) {
-    let ((fours, rest), (output_fours, output_rest)) = (cells.as_chunks::<4>(), output.as_chunks_mut::<4>());
-    for (cells, output) in fours.iter().zip(output_fours) {
-        direct_cells::<T, MAXIMUM, 4>(inputs, cells, terms, is_first, output);
+    while let Some((four, rest)) = cells.split_first_chunk::<4>() {
+        store::<T, MAXIMUM>(&direct_cells::<T, MAXIMUM, 4>(inputs, four, terms), is_first, output);
+        (cells, output) = (rest, &mut output[4..]);
     }
-    for (cell, output) in rest.iter().zip(output_rest) {
-        direct_cells::<T, MAXIMUM, 1>(inputs, &[*cell], terms, is_first, std::array::from_mut(output));
+    while let Some((one, rest)) = cells.split_first_chunk::<1>() {
+        store::<T, MAXIMUM>(&direct_cells::<T, MAXIMUM, 1>(inputs, one, terms), is_first, output);
+        (cells, output) = (rest, &mut output[1..]);
     }
 }
 
@@ -117,95 +120,125 @@ fn direct_cells<T: Arithmetic, const MAXIMUM: bool, const COUNT: usize>(
     [small, large]: Inputs<T>,
     cells: &[Offsets; COUNT],
     terms: &[Offsets],
-    is_first: bool,
-    output: &mut [T; COUNT],
-) {
-    let mut totals: [T; COUNT] = std::array::from_fn(|_| T::default());
+) -> [T; COUNT] {
+    let mut totals = [const { T::ZERO }; COUNT];
     for term in terms {
-        for (total, cell) in totals.iter_mut().zip(cells) {
-            let product = small[(cell[0] + term[0]) as usize].times(&large[(cell[1] + term[1]) as usize]);
-            reduce::<T, MAXIMUM>(total, product);
-        }
-    }
-    store::<T, MAXIMUM>(&totals, is_first, output);
-}
-
-/// Copies a few columns of the larger table into a panel, where vector instructions can use them for row after row.
-#[inline(always)]
-fn matrix_product<T: Arithmetic, const MAXIMUM: bool>(
-    [small, large]: Inputs<T>,
-    [cells, terms, rows]: [&[Offsets]; 3],
-    panel: &mut [[T; LANES]],
-    is_first: bool,
-    output: &mut [T],
-) {
-    for (chunk, columns) in cells.chunks(LANES).enumerate() {
-        pack(large, columns, terms, panel);
-        let mut put = |row: usize, totals: &[T; LANES]| {
-            let output = &mut output[row * cells.len() + chunk * LANES..];
-            match columns.len() {
-                LANES => store::<T, MAXIMUM>(totals, is_first, &mut output[..LANES]),
-                fewer => store::<T, MAXIMUM>(totals, is_first, &mut output[..fewer]),
-            }
-        };
-        let mut row = 0;
-        while let Some(four) = rows[row..].first_chunk::<4>() {
-            for totals in &multiply_rows::<T, MAXIMUM, 4>(small, four, terms, panel) {
-                put(row, totals);
-                row += 1;
-            }
-        }
-        while let Some(one) = rows[row..].first_chunk::<1>() {
-            put(row, &multiply_rows::<T, MAXIMUM, 1>(small, one, terms, panel)[0]);
-            row += 1;
-        }
-    }
-}
-
-/// Spare lanes repeat the last column.
-#[inline(always)]
-fn pack<T: Arithmetic>(large: &[T], columns: &[Offsets], terms: &[Offsets], panel: &mut [[T; LANES]]) {
-    let columns: [usize; LANES] = std::array::from_fn(|lane| columns[lane.min(columns.len() - 1)][1] as usize);
-    let are_adjacent = (1..LANES).all(|lane| columns[lane] == columns[0] + lane);
-    for (lanes, term) in panel.iter_mut().zip(terms) {
-        let line = &large[term[1] as usize..];
-        match are_adjacent {
-            true => lanes.clone_from_slice(&line[columns[0]..][..LANES]),
-            false => lanes.iter_mut().zip(columns).for_each(|(lane, column)| lane.clone_from(&line[column])),
-        }
-    }
-}
-
-#[inline(always)]
-fn multiply_rows<T: Arithmetic, const MAXIMUM: bool, const ROWS: usize>(
-    small: &[T],
-    rows: &[Offsets; ROWS],
-    terms: &[Offsets],
-    panel: &[[T; LANES]],
-) -> [[T; LANES]; ROWS] {
-    let mut totals: [[T; LANES]; ROWS] = std::array::from_fn(|_| Default::default());
-    for (term, lanes) in terms.iter().zip(panel) {
-        for (totals, row) in totals.iter_mut().zip(rows) {
-            let weight = &small[(row[0] + term[0]) as usize];
-            totals.iter_mut().zip(lanes).for_each(|(total, lane)| reduce::<T, MAXIMUM>(total, weight.times(lane)));
+        for place in 0..COUNT {
+            let [in_small, in_large] = cells[place];
+            let product = small[(in_small + term[0]) as usize].times(&large[(in_large + term[1]) as usize]);
+            reduce::<T, MAXIMUM>(&mut totals[place], product);
         }
     }
     totals
 }
 
+/// Copies a few columns of the larger table into a panel, where vector instructions can use them for row after row.
+#[inline(always)]
+fn matrix_product<T: Arithmetic, const MAXIMUM: bool>(
+    inputs: Inputs<T>,
+    unrolled @ [cells, ..]: [&[Offsets]; 3],
+    panel: &mut [T],
+    is_first: bool,
+    output: &mut [T],
+) {
+    let mut done = 0;
+    while done < cells.len() {
+        done += match cells.len() - done {
+            MOST_LANES.. => multiply_columns::<T, MAXIMUM, MOST_LANES>(inputs, unrolled, done, panel, is_first, output),
+            4.. => multiply_columns::<T, MAXIMUM, 4>(inputs, unrolled, done, panel, is_first, output),
+            2.. => multiply_columns::<T, MAXIMUM, 2>(inputs, unrolled, done, panel, is_first, output),
+            _ => multiply_columns::<T, MAXIMUM, 1>(inputs, unrolled, done, panel, is_first, output),
+        }
+    }
+}
+
+/// Works out `LANES` columns, and returns that number.
+#[inline(always)]
+fn multiply_columns<T: Arithmetic, const MAXIMUM: bool, const LANES: usize>(
+    [small, large]: Inputs<T>,
+    [cells, terms, rows]: [&[Offsets]; 3],
+    first: usize,
+    panel: &mut [T],
+    is_first: bool,
+    output: &mut [T],
+) -> usize {
+    let panel = &mut panel.as_chunks_mut::<LANES>().0[..terms.len()];
+    pack(large, &cells[first..][..LANES], terms, panel);
+    let mut row = 0;
+    while let Some(four) = rows[row..].first_chunk::<4>() {
+        for totals in &multiply_rows::<T, MAXIMUM, 4, LANES>(small, four, terms, panel) {
+            store::<T, MAXIMUM>(totals, is_first, &mut output[row * cells.len() + first..]);
+            row += 1;
+        }
+    }
+    while let Some(one) = rows[row..].first_chunk::<1>() {
+        let [totals] = multiply_rows::<T, MAXIMUM, 1, LANES>(small, one, terms, panel);
+        store::<T, MAXIMUM>(&totals, is_first, &mut output[row * cells.len() + first..]);
+        row += 1;
+    }
+    LANES
+}
+
+#[inline(always)]
+fn pack<T: Arithmetic, const LANES: usize>(
+    large: &[T],
+    columns: &[Offsets],
+    terms: &[Offsets],
+    panel: &mut [[T; LANES]],
+) {
+    // Columns rise, so the two ends show whether they are side by side.
+    let (first, last) = (columns[0][1] as usize, columns[LANES - 1][1] as usize);
+    for place in 0..terms.len() {
+        let (line, lanes) = (&large[terms[place][1] as usize..], &mut panel[place]);
+        if last - first == LANES - 1 {
+            let line = &line[first..][..LANES];
+            for lane in 0..LANES {
+                lanes[lane] = line[lane].clone();
+            }
+        } else {
+            for lane in 0..LANES {
+                lanes[lane] = line[columns[lane][1] as usize].clone();
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn multiply_rows<T: Arithmetic, const MAXIMUM: bool, const ROWS: usize, const LANES: usize>(
+    small: &[T],
+    rows: &[Offsets; ROWS],
+    terms: &[Offsets],
+    panel: &[[T; LANES]],
+) -> [[T; LANES]; ROWS] {
+    let mut totals = [const { [const { T::ZERO }; LANES] }; ROWS];
+    for place in 0..terms.len() {
+        for row in 0..ROWS {
+            let weight = &small[(rows[row][0] + terms[place][0]) as usize];
+            for lane in 0..LANES {
+                reduce::<T, MAXIMUM>(&mut totals[row][lane], weight.times(&panel[place][lane]));
+            }
+        }
+    }
+    totals
+}
+
+/// Writes the totals to the start of the output, or on a later pass adds them to it.
 #[inline(always)]
 fn store<T: Arithmetic, const MAXIMUM: bool>(totals: &[T], is_first: bool, output: &mut [T]) {
-    let pairs = output.iter_mut().zip(totals);
-    match is_first {
-        true => pairs.for_each(|(cell, total)| cell.clone_from(total)),
-        false => pairs.for_each(|(cell, total)| reduce::<T, MAXIMUM>(cell, total.clone())),
+    let output = &mut output[..totals.len()];
+    for place in 0..totals.len() {
+        let mut total = totals[place].clone();
+        if !is_first {
+            reduce::<T, MAXIMUM>(&mut total, output[place].clone());
+        }
+        output[place] = total;
     }
 }
 
 #[inline(always)]
 fn reduce<T: Arithmetic, const MAXIMUM: bool>(total: &mut T, next: T) {
     match MAXIMUM {
-        true => *total = if *total > next { std::mem::take(total) } else { next },
+        true => *total = if *total > next { std::mem::replace(total, T::ZERO) } else { next },
         false => total.add(next),
     }
 }

@@ -6,10 +6,12 @@ mod compile;
 mod contraction;
 mod kernel;
 mod run;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use arithmetic::Arithmetic;
-pub use run::{Run, Scaled};
+pub use run::{Run, Weighed};
 pub use trace::Choice;
 
 use super::ids::{Axes, FactorId, TableId};

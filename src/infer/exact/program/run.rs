@@ -12,10 +12,24 @@ use crate::monitor::Monitor;
 /// With fewer multiplications than this, a program neither starts threads nor reports progress.
 const LONG_PROGRAM: usize = 1 << 21;
 
-/// A table of weights, each of which is its cell times the unit. Ratios within one table need only the cells.
-pub struct Scaled {
-    pub cells: Vec<Number>,
-    pub unit: Number,
+/// A table of weights, as their total and each one's share of it. If the total is 0, so is every share.
+pub struct Weighed {
+    pub shares: Vec<Number>,
+    pub total: Number,
+}
+
+impl Weighed {
+    pub fn add(&mut self, other: &Weighed) {
+        let total = &self.total + &other.total;
+        if !total.is_zero() {
+            let (own, others) = (&self.total / &total, &other.total / &total);
+            self.shares
+                .iter_mut()
+                .zip(&other.shares)
+                .for_each(|(share, other)| *share = &*share * &own + other * &others);
+        }
+        self.total = total;
+    }
 }
 
 pub struct Run<'a, T: Arithmetic> {
@@ -37,9 +51,9 @@ impl<'a, T: Arithmetic> Run<'a, T> {
     ) -> Outcome<Option<Run<'a, T>>> {
         if arena.len() < program.cells {
             *arena = Vec::new();
-            *arena = vec![T::default(); program.cells];
+            *arena = vec![T::ZERO; program.cells];
         }
-        arena[0] = T::one();
+        arena[0] = T::ONE;
         let scales = vec![T::Scale::default(); program.tables.len()];
         let mut run = Run { program, problem, arena, scales, offsets: Vec::new() };
         let is_in_range = match program.multiplications {
@@ -51,24 +65,35 @@ impl<'a, T: Arithmetic> Run<'a, T> {
     }
 
     /// One of the program's results, over every state of its axes.
-    pub fn result(&mut self, index: usize, axes: &[Axis]) -> Scaled {
+    pub fn result(&mut self, index: usize, axes: &[Axis]) -> Weighed {
         let (problem, id) = (self.problem, self.program.results[index]);
-        let mut offsets = std::mem::take(&mut self.offsets);
-        problem.locate_cases(axes, &mut offsets);
-        let mut cells = vec![T::default().to_number(); axes.iter().map(|&axis| problem.domains[axis].states).product()];
+        let count = axes.iter().map(|&axis| problem.domains[axis].states).product();
         let (found, layout) = (self.cells(id), &self.program.tables[id].axes);
-        if layout[..] == *axes {
-            offsets.iter().zip(found).for_each(|(&offset, cell)| cells[offset] = cell.to_number());
+        let rearranged;
+        let cells = if found.len() == count && layout[..] == *axes {
+            found
         } else {
-            let mut sources = vec![0];
-            for &axis in axes {
-                let (size, stride) = (problem.size(axis), self.stride(id, axis));
-                sources = sources.iter().flat_map(|start| (0..size).map(move |place| start + place * stride)).collect();
-            }
-            offsets.iter().zip(sources).for_each(|(&offset, source)| cells[offset] = found[source].to_number());
+            rearranged = self.rearrange(id, axes, count);
+            &rearranged
+        };
+        let mut total = T::ZERO;
+        cells.iter().for_each(|cell| total.add(cell.clone()));
+        let divisor = if total > T::ZERO { &total } else { &T::ONE };
+        Weighed { shares: cells.iter().map(|cell| cell.over(divisor)).collect(), total: total.scaled(&self.scales[id]) }
+    }
+
+    /// A table with its axes in this order, and with 0 for the states that were ruled out.
+    fn rearrange(&self, id: TableId, axes: &[Axis], count: usize) -> Vec<T> {
+        let (mut sources, mut targets) = (vec![0], Vec::new());
+        for &axis in axes.iter().rev() {
+            let stride = self.stride(id, axis);
+            (0..sources.len() * (self.problem.size(axis) - 1))
+                .for_each(|earlier| sources.push(sources[earlier] + stride));
         }
-        self.offsets = offsets;
-        Scaled { cells, unit: T::unit(&self.scales[id]) }
+        self.problem.locate_cases(axes, &mut targets);
+        let (found, mut cells) = (self.cells(id), vec![T::ZERO; count]);
+        targets.into_iter().zip(sources).for_each(|(target, source)| cells[target] = found[source].clone());
+        cells
     }
 
     pub(super) fn cells(&self, id: TableId) -> &[T] {
@@ -92,8 +117,8 @@ impl<'a, T: Arithmetic> Run<'a, T> {
                     check_in(monitor)?;
                     let scale = self.scale_of_product(*inputs, contraction);
                     self.contract(*inputs, step.output, contraction, progress.is_some(), monitor)?;
-                    let before = std::mem::replace(&mut done, 0);
-                    done = before + contraction.multiplications;
+                    let before = done;
+                    done += contraction.multiplications;
                     if let Some(progress) = progress.filter(|_| before / LONG_PROGRAM < done / LONG_PROGRAM) {
                         progress(done as f64 / self.program.multiplications as f64);
                     }
@@ -119,9 +144,9 @@ impl<'a, T: Arithmetic> Run<'a, T> {
             Cells::Function(states) => {
                 let (&last, others) = axes.split_last()?;
                 problem.locate_cases(others, &mut self.offsets);
-                cells.fill(T::default());
+                cells.fill(T::ZERO);
                 for (row, &case) in cells.chunks_mut(problem.size(last)).zip(&self.offsets) {
-                    problem.place(last, states[case]).into_iter().for_each(|place| row[place] = T::one());
+                    problem.place(last, states[case]).into_iter().for_each(|place| row[place] = T::ONE);
                 }
                 Some(T::Scale::default())
             }

@@ -3,7 +3,7 @@
 use super::contraction::Reduction;
 use super::{Arithmetic, Operation, Run};
 use crate::infer::exact::ids::{Axes, Axis, TableId};
-use crate::model::State;
+use crate::model::{Number, State};
 
 pub struct Choice {
     /// For every axis of the problem. Only those of chosen axes mean anything.
@@ -51,7 +51,7 @@ impl<T: Arithmetic> Run<'_, T> {
             }
         }
         let [small, large] = inputs.map(|input| self.cells(input));
-        let (mut best, mut highest, mut second) = (0, T::default(), T::default());
+        let (mut best, mut highest, mut second) = (0, T::ZERO, T::ZERO);
         for (case, product) in cases.iter().map(|case| small[case[0]].times(&large[case[1]])).enumerate() {
             if product > highest {
                 (best, second) = (case, std::mem::replace(&mut highest, product));
@@ -63,6 +63,6 @@ impl<T: Arithmetic> Run<'_, T> {
             places[axis] = Some(best % self.problem.size(axis));
             best /= self.problem.size(axis);
         }
-        highest.to_number().equals(&second.to_number())
+        highest > T::ZERO && second.over(&highest).equals(&Number::ONE)
     }
 }

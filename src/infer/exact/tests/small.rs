@@ -1,27 +1,50 @@
-//! The engine against brute force and closed forms.
+//! Every kind of question against brute force.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Engine, possible_values};
+use super::engine;
+use crate::infer::exact::{Engine, possible_values};
 use crate::infer::{Failure, Precision};
-use crate::model::{Cases, Formula, Network, Number, Query, State, VariableId};
-use crate::monitor::Unattended;
-use crate::testing::{Random, Shape, assert_agree, oracle};
+use crate::model::{Cases, Formula, Local, Network, NoisyOr, Number, Query, State, VariableId};
+use crate::testing::{Random, Shape, assert_agree, node, oracle};
 
-fn engine() -> Engine {
-    Engine::new(Arc::new(Unattended))
+/// Several questions on each of several networks, so that later ones use what the engine has kept.
+fn for_random_networks(mut check: impl FnMut(&mut Engine, &Arc<Network>, &mut Random)) {
+    for seed in 0..24 {
+        let mut random = Random::new(seed);
+        let shape = Shape { exact: seed % 2 == 0, zeros: 0.3, ..Shape::default() };
+        let network = if seed % 3 == 0 { with_gates(shape, &mut random) } else { random.network(shape) };
+        let mut engine = engine();
+        (0..12).for_each(|_| check(&mut engine, &network, &mut random));
+    }
 }
 
-/// Several questions on each of several networks, with fractions and with doubles.
-fn for_random_networks(mut check: impl FnMut(&mut Engine, &Arc<Network>, &mut Random)) {
-    for seed in 0..40 {
-        let mut random = Random::new(seed);
-        let network = random.network(Shape { exact: seed % 2 == 0, zeros: 0.3, ..Shape::default() });
+/// Four coins, a noisy-or of them, and an event about all five.
+fn with_gates(shape: Shape, random: &mut Random) -> Arc<Network> {
+    let mut nodes = random.network(Shape { variables: 4, most_states: 2, ..shape }).nodes().to_vec();
+    let mut chance = || Number::integer(random.below(5)) / Number::integer(4);
+    let gate = NoisyOr { leak: chance(), strengths: (0..4).map(|_| chance()).collect() };
+    nodes.push(node("Effect", 2, &[2, 0, 3, 1], Local::NoisyOr(gate)));
+    let event = random.event(&Network::new(nodes.clone()).unwrap(), 2);
+    let parents = event.variables().iter().map(|parent| parent.index()).collect_vec();
+    nodes.push(node("Gate", 2, &parents, Local::Gate(event)));
+    Arc::new(Network::new(nodes).unwrap())
+}
+
+#[test]
+fn exact_tables_give_fractions_and_doubles_do_not() {
+    for exact in [true, false] {
+        let network = Random::new(1).network(Shape { exact, ..Shape::default() });
+        let all = network.ids().collect_vec();
+        let asked = [(Precision::Automatic, exact), (Precision::Fractions, true), (Precision::Floats, false)];
         let mut engine = engine();
-        (0..6).for_each(|_| check(&mut engine, &network, &mut random));
+        for (precision, is_exact) in asked.into_iter().cycle().take(12) {
+            let cells = engine.marginals(&network, &all, &[], precision).unwrap().concat();
+            assert!(cells.iter().all(|cell| cell.as_fraction().is_some() == is_exact), "{precision:?}");
+        }
     }
 }
 

@@ -1,0 +1,76 @@
+//! Splits a request for many marginals into parts that each leave out what is barren for their own targets.
+//!
+//! One tree over everything has to link the parents of every variable, even of those that no evidence depends on. Several
+//! small trees can be far cheaper than that one, although each of them repeats the evidence.
+
+use super::{Goal, MOST_EFFORT, Search, Task};
+use crate::infer::Outcome;
+use crate::infer::exact::check_in;
+use crate::infer::exact::experience::{Experience, STEPS_PER_FACTOR};
+use crate::infer::exact::ids::{Axis, FactorId};
+use crate::infer::exact::problem::Problem;
+use crate::monitor::Monitor;
+
+pub struct Part {
+    pub factors: Vec<FactorId>,
+    /// Absent if the part is far out of reach.
+    pub search: Option<Search>,
+}
+
+impl Part {
+    /// The steps for all of its marginals.
+    fn steps(&self) -> f64 {
+        let cost = self.search.as_ref().map_or(f64::INFINITY, |search| search.tree.cost);
+        3.0 * (cost + STEPS_PER_FACTOR * self.factors.len() as f64)
+    }
+
+    /// Parts that between them have every factor, cheapest first. There may be only this one.
+    pub fn divide(self, problem: &Problem, experience: &Experience, monitor: &dyn Monitor) -> Outcome<Vec<Part>> {
+        let allowance = (self.steps() / 8.0).min(MOST_EFFORT / 2.0);
+        let divider = Divider { problem, experience, monitor };
+        let mut parts = divider.divide(self, None, allowance)?;
+        parts.sort_by(|first, second| first.steps().total_cmp(&second.steps()));
+        Ok(parts)
+    }
+}
+
+struct Divider<'a> {
+    problem: &'a Problem,
+    experience: &'a Experience,
+    monitor: &'a dyn Monitor,
+}
+
+impl Divider<'_> {
+    /// Halves the sinks again and again, since the first halving may gain nothing, and keeps what turns out cheapest.
+    fn divide(&self, part: Part, sinks: Option<&[Axis]>, allowance: f64) -> Outcome<Vec<Part>> {
+        let overhead = STEPS_PER_FACTOR * part.factors.len() as f64;
+        if allowance < 2.0 * overhead || part.steps() < 10.0 * overhead {
+            return Ok(vec![part]);
+        }
+        let all = sinks.map_or_else(|| self.sinks(&part.factors), <[Axis]>::to_vec);
+        if all.len() < 2 {
+            return Ok(vec![part]);
+        }
+        let (mut parts, mut steps) = (Vec::new(), 0.0);
+        for half in all.chunks(all.len().div_ceil(2)) {
+            check_in(self.monitor)?;
+            let factors = self.problem.without_barren(&part.factors, half);
+            let task = Task { problem: self.problem, factors: &factors, goal: Goal::Each(half) };
+            let search = Search::start(&task, self.experience.recall(&task));
+            let smaller = self.divide(Part { factors, search }, Some(half), allowance / 2.0 - overhead)?;
+            steps += smaller.iter().map(Part::steps).sum::<f64>();
+            if steps >= part.steps() {
+                return Ok(vec![part]);
+            }
+            parts.extend(smaller);
+        }
+        Ok(parts)
+    }
+
+    /// The axes that are in no factor but their own distribution.
+    fn sinks(&self, factors: &[FactorId]) -> Vec<Axis> {
+        let mut uses = vec![0; self.problem.domains.len()];
+        factors.iter().flat_map(|&factor| &self.problem.factors[factor].axes).for_each(|&axis| uses[axis] += 1);
+        factors.iter().filter_map(|&factor| self.problem.head(factor)).filter(|&axis| uses[axis] == 1).collect()
+    }
+}

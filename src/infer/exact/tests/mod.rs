@@ -1,0 +1,13 @@
+//! The engine against brute force on small networks, and against closed forms and itself on large ones.
+
+mod large;
+mod small;
+
+use std::sync::Arc;
+
+use super::Engine;
+use crate::monitor::Unattended;
+
+fn engine() -> Engine {
+    Engine::new(Arc::new(Unattended))
+}
