@@ -78,10 +78,12 @@ pub fn more_cells(count: usize) -> Option<Line> {
     notation::more(count, "case").map(|words| Line { sign: ' ', ..Line::continued(Math::Words(words)) })
 }
 
+/// A case of the summed variables, and the value of each factor but for events, which are 1.
+type Term = (Vec<(VariableId, State)>, Vec<Number>);
+
 /// The terms of one cell that are worth showing.
 struct Terms {
-    /// Each has a case of the summed variables, and the value of each factor but for events, which are 1.
-    shown: Vec<(Vec<(VariableId, State)>, Vec<Number>)>,
+    shown: Vec<Term>,
     /// Left out for being 0, which is done only where room is short.
     zeros: usize,
     others: usize,

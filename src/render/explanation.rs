@@ -79,19 +79,6 @@ pub fn json<Map: SerializeMap>(explanation: &Explanation, object: &mut Map) -> R
         .try_for_each(|(key, value)| object.serialize_entry(key, value))
 }
 
-/// A number in the working: in full if that takes only a little longer, or else as a simple fraction if it is one.
-pub fn in_working(value: &Number, digits: usize) -> String {
-    let longer = number::decimal(value, digits + 2);
-    // Such as cards and up to four dice give.
-    let denominator = value.as_fraction().and_then(|fraction| u32::try_from(fraction.denominator()).ok());
-    let is_simple = denominator.is_some_and(|denominator| denominator <= 52 || 1296 % denominator == 0);
-    match number::fraction(value, digits).filter(|_| is_simple) {
-        _ if Number::from_decimal(&longer).as_ref() == Some(value) => longer,
-        Some(fraction) => fraction,
-        None => number::decimal(value, digits),
-    }
-}
-
 fn equations(lines: &[Line], width: usize, style: Style) -> Text {
     let lefts = lines
         .iter()
@@ -157,14 +144,14 @@ fn pieces(math: &Math, style: Style) -> Vec<Text> {
         pieces
     };
     let operand = |part: &Math| match pieces(part, style) {
-        fraction if matches!(part, Math::Number(number) if in_working(number, style.digits).contains('/')) => {
+        fraction if matches!(part, Math::Number(value) if number::in_working(value, style.digits).contains('/')) => {
             around("(", fraction, ")")
         }
         other => other,
     };
     match math {
         Math::Symbol(text) | Math::Words(text) => vec![Text::plain(text)],
-        Math::Number(value) => vec![Text::plain(in_working(value, style.digits))],
+        Math::Number(value) => vec![Text::plain(number::in_working(value, style.digits))],
         Math::Answer(value) => vec![number::answer(value, style.digits)],
         Math::Row(parts) => parts.iter().flat_map(|part| pieces(part, style)).collect(),
         Math::Joined(sign, parts) => {

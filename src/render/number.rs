@@ -46,6 +46,19 @@ pub fn fraction(number: &Number, digits: usize) -> Option<String> {
     (is_short && !significant(number, digits).is_whole_truth).then(|| fraction.to_string())
 }
 
+/// A number in the working: in full if that takes only a little longer, or else as a simple fraction if it is one.
+pub fn in_working(value: &Number, digits: usize) -> String {
+    let longer = decimal(value, digits + 2);
+    // Such as cards and up to four dice give.
+    let denominator = value.as_fraction().and_then(|fraction| u32::try_from(fraction.denominator()).ok());
+    let is_simple = denominator.is_some_and(|denominator| denominator <= 52 || 1296 % denominator == 0);
+    match fraction(value, digits).filter(|_| is_simple) {
+        _ if Number::from_decimal(&longer).as_ref() == Some(value) => longer,
+        Some(fraction) => fraction,
+        None => decimal(value, digits),
+    }
+}
+
 /// Numbers that stand together in a table, all with the same decimals: as few as they need, and at most `digits`.
 /// One that this would misrepresent is written as [`decimal`] writes it.
 pub fn column<'a>(numbers: impl IntoIterator<Item = &'a Number>, digits: usize) -> Vec<String> {

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use crate::explain::Math;
-use crate::model::Number;
 use crate::model::spelling::is_name_part;
 use crate::render::escape::markup;
 use crate::render::{Style, number};
@@ -30,13 +29,12 @@ fn pieces(math: &Math, style: Style) -> Vec<String> {
     match math {
         Math::Symbol(text) => vec![symbol(text)],
         Math::Words(words) => vec![format!("<mtext>{}</mtext>", markup(words))],
-        Math::Number(value) => vec![decimal(value, style)],
+        Math::Number(value) => vec![numeral(&number::in_working(value, style.digits))],
         Math::Answer(value) => {
-            let fraction = number::fraction(value, style.digits);
-            let parts = fraction.as_deref().and_then(|fraction| fraction.split_once('/'));
             let exact =
-                parts.map(|(above, below)| format!("<mo>=</mo><mfrac><mn>{above}</mn><mn>{below}</mn></mfrac>"));
-            vec![format!("<mrow class=\"result\">{}</mrow>{}", decimal(value, style), exact.unwrap_or_default())]
+                number::fraction(value, style.digits).map(|fraction| format!("<mo>=</mo>{}", numeral(&fraction)));
+            let decimal = numeral(&number::decimal(value, style.digits));
+            vec![format!("<mrow class=\"result\">{decimal}</mrow>{}", exact.unwrap_or_default())]
         }
         Math::Row(parts) => joined(parts, "<mspace width=\"0.2em\"></mspace>"),
         Math::Joined(sign, parts) => joined(parts, &format!("<mo form=\"infix\">{}</mo>", markup(&sign.to_string()))),
@@ -54,8 +52,11 @@ fn pieces(math: &Math, style: Style) -> Vec<String> {
     }
 }
 
-fn decimal(value: &Number, style: Style) -> String {
-    let text = number::decimal(value, style.digits).replace('-', "−");
+fn numeral(text: &str) -> String {
+    let text = text.replace('-', "−");
+    if let Some((above, below)) = text.split_once('/') {
+        return format!("<mfrac><mn>{above}</mn><mn>{below}</mn></mfrac>");
+    }
     match text.split_once('e').filter(|_| !text.contains(' ')) {
         Some((digits, power)) => format!("<mn>{digits}</mn><mo>·</mo><msup><mn>10</mn><mn>{power}</mn></msup>"),
         None => format!("<mn>{text}</mn>"),
