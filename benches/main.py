@@ -15,7 +15,7 @@ from benches.bench import Bench
 ROOT = Path(__file__).resolve().parent.parent
 
 # Each is a module of `benches.sections` with a function `run(bench)`.
-SECTIONS = ["marginals", "posterior", "process", "most_likely", "small", "growth", "readers", "predict"]
+SECTIONS = ["marginals", "posterior", "process", "most_likely", "small", "growth", "readers", "predict", "sampling"]
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 //! A variable's distribution given its parents.
 
-use super::{Formula, Number};
+use super::{Formula, Linear, Number};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Local {
@@ -109,5 +109,16 @@ impl Family {
             }
             Family::Chances(chances) => Family::Chances(chances.iter().map(replace).collect::<Result<_, _>>()?),
         })
+    }
+}
+
+impl Family {
+    /// Whether it may give one value a probability of its own, as `is 0` and `is max(X, 0)` do.
+    pub fn may_have_atom(&self) -> bool {
+        match self {
+            Family::Is(formula) => Linear::of(formula).is_none_or(|linear| linear.weights.is_empty()),
+            Family::Mixture(parts) => parts.iter().any(|(_, part)| part.may_have_atom()),
+            _ => false,
+        }
     }
 }

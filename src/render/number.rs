@@ -94,7 +94,9 @@ fn with_error(estimate: &Estimate, digits: usize) -> String {
         return format!("{} ± {}", decimal(&value, digits), decimal(&error, 2));
     }
     let [value, error] = [value, error].map(|part| Rounded::at(&part, place));
-    if POSITIONAL.contains(&value.exponent()) && place >= -10 {
+    if estimate.value.is_zero() {
+        format!("0 ± {}", decimal(&estimate.std_error().into(), 2))
+    } else if POSITIONAL.contains(&value.exponent()) && place >= -10 {
         format!("{} ± {}", value.positional(), error.positional())
     } else {
         format!("{value} ± {error}")

@@ -8,7 +8,7 @@ use crate::check::log::{Checked, each};
 use crate::check::names::Context;
 use crate::check::program::{Bare, Given, Item, Probability, Statistic, Term, TermKind};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Formula, Separation, Variable, VariableId, spelling};
+use crate::model::{Family, Formula, Local, Separation, Variable, VariableId, spelling};
 use crate::source::Span;
 use crate::syntax::ast::{Call, Expression};
 
@@ -47,8 +47,9 @@ impl Context<'_> {
     }
 
     fn note_point(&self, event: &Formula<Term>, span: Span) {
-        if let Some((variable, _)) =
-            event.as_reading().filter(|(variable, _)| self.network.variable(*variable).is_real())
+        if let Some((variable, _)) = event.as_reading()
+            && self.network.variable(variable).is_real()
+            && !matches!(self.network.local(variable), Some(Local::Cases(rows)) if rows.iter().any(Family::may_have_atom))
         {
             let (name, text) = (spelling::name(self.network.name(variable)), self.text(span));
             let note = Diagnostic::warning(

@@ -160,6 +160,13 @@ impl<'a> Evidence<'a> {
     }
 }
 
+impl Block<'_> {
+    /// Whether the probability or density of something in it is wanted.
+    pub fn is_asked(&self, wanted: &Wanted) -> bool {
+        !self.events.is_empty() || self.variables.iter().any(|variable| wanted.point.contains_key(variable))
+    }
+}
+
 /// Disjoint sets, as each member's step towards the one that stands for its set.
 struct Partition(Vec<usize>);
 

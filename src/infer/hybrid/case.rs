@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::blocks::Evidence;
-use super::gaussian::Equation;
+
 use super::system::{Factor, Kind, Quantity, System};
 use super::{Attempt, Setback};
 use crate::infer::doubles::SUM_WITHIN;
@@ -214,7 +214,7 @@ impl<'a> Case<'a> {
     /// Adds that a deviation is normal noise, or with no variance that it is 0.
     fn equate(&mut self, deviation: Quantity, variance: Number) -> Attempt<()> {
         if deviation.is_linear() && deviation.is_defined() {
-            self.system.equations.push(Equation { form: deviation.linear, variance });
+            self.system.equate(deviation.linear, variance);
             Ok(())
         } else if variance.is_zero() {
             self.factor(Kind::Zero, vec![deviation])

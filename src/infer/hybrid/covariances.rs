@@ -3,11 +3,11 @@
 //! Takahashi's recurrence works back from the last unknown, and needs only the covariances between unknowns that
 //! elimination made neighbours.
 
+use super::Attempt;
+use super::effort::Effort;
+use super::form::{Form, total};
 use super::gaussian::Gaussian;
-use super::linear::{Linear, total};
-use super::{Attempt, poll};
 use crate::model::Number;
-use crate::monitor::Monitor;
 
 /// With more covariances than this to keep, it is cheaper to expand each unknown on its own.
 const MOST_COVARIANCES: usize = 1 << 21;
@@ -15,18 +15,18 @@ const MOST_COVARIANCES: usize = 1 << 21;
 /// A variance this much smaller than its terms has lost too many digits to their cancelling.
 const CANCELLED: f64 = 1e-5;
 
-pub fn variances(gaussian: &Gaussian, monitor: &dyn Monitor) -> Attempt<Vec<Number>> {
+pub fn variances(gaussian: &Gaussian, effort: &Effort) -> Attempt<Vec<Number>> {
     let count = gaussian.rules.len();
     let expanded = |unknown| {
-        let noises = gaussian.expand(&Linear::unknown(unknown));
+        let noises = gaussian.expand(&Form::unknown(unknown));
         gaussian.covariance(&noises, &noises)
     };
     let Some(neighbours) = later_neighbours(gaussian) else {
-        return (0..count).map(|unknown| poll(monitor).map(|()| expanded(unknown))).collect();
+        return (0..count).map(|unknown| effort.check().map(|()| expanded(unknown))).collect();
     };
     let (mut variances, mut covariances) = (vec![Number::ZERO; count], vec![Vec::new(); count]);
     for (unknown, rule) in gaussian.rules.iter().enumerate().rev() {
-        poll(monitor)?;
+        effort.check()?;
         let between = |first: usize, second: usize| {
             let (early, late) = (first.min(second), first.max(second));
             neighbours[early].binary_search(&late).map_or(&variances[early], |place| &covariances[early][place])

@@ -16,7 +16,7 @@ const FEW_PEAKS: usize = 256;
 const FEW_LINES: usize = 24;
 
 pub struct Edges<'a> {
-    integrand: &'a Integrand,
+    integrand: &'a Integrand<'a>,
     lines: Vec<Affine>,
     /// Those with curves in them, each after the edges of those curves.
     pub bends: Vec<Affine>,
@@ -97,12 +97,12 @@ impl<'a> Edges<'a> {
         }));
         landmarks.retain(|landmark| landmark.is_finite());
         for edge in self.bends.iter().take(FEW_LINES) {
-            if !self.follows_inner(edge) {
+            for line in sloping().filter(|_| self.follows_inner(edge)) {
+                self.follow(edge, &|outer| [outer, self.crossing(line, outer).unwrap_or(0.0)], &mut landmarks);
+            }
+            if !self.bends_with_inner(edge) {
                 self.follow(edge, &|outer| [outer, 0.0], &mut landmarks);
                 continue;
-            }
-            for line in sloping() {
-                self.follow(edge, &|outer| [outer, self.crossing(line, outer).unwrap_or(0.0)], &mut landmarks);
             }
             for end in 0..2 {
                 let extreme = |outer| {

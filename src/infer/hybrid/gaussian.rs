@@ -8,16 +8,16 @@ use std::collections::btree_map::Entry;
 
 use itertools::{EitherOrBoth, Itertools};
 
-use super::linear::{Linear, shorten, total};
+use super::effort::Effort;
+use super::form::{Form, shorten, total};
 use super::weight::Weight;
-use super::{Attempt, Setback, order, poll};
+use super::{Attempt, Setback, order};
 use crate::model::Number;
-use crate::monitor::Monitor;
 
 /// The form is normal noise with mean 0 and this variance, which may be 0.
 #[derive(Clone, Debug)]
 pub struct Equation {
-    pub form: Linear,
+    pub form: Form,
     pub variance: Number,
 }
 
@@ -32,12 +32,7 @@ pub struct Gaussian {
 
 impl Gaussian {
     /// Equations that are left with no unknown are the likelihood of the evidence, and go into `weight`.
-    pub fn solve(
-        count: usize,
-        equations: &[Equation],
-        weight: &mut Weight,
-        monitor: &dyn Monitor,
-    ) -> Attempt<Gaussian> {
+    pub fn solve(count: usize, equations: &[Equation], weight: &mut Weight, effort: &Effort) -> Attempt<Gaussian> {
         let places = order::places(count, equations.iter().map(|equation| equation.form.unknowns().collect()));
         let mut waiting = vec![Vec::new(); count];
         for Equation { form, variance } in equations {
@@ -48,8 +43,9 @@ impl Gaussian {
         }
         let mut rules = Vec::with_capacity(count);
         for unknown in 0..count {
-            poll(monitor)?;
+            effort.check()?;
             let mut front = triangulate(unknown, std::mem::take(&mut waiting[unknown]), weight);
+            effort.spend(Effort::TERM * front.values().map(|rule| rule.form.terms.len()).sum::<usize>());
             rules.push(front.remove(&unknown).ok_or(Setback::TooHard)?);
             front.into_iter().for_each(|(later, rule)| waiting[later].push(rule));
         }
@@ -58,16 +54,16 @@ impl Gaussian {
     }
 
     /// A form of the original unknowns, over their places.
-    pub fn placed(&self, form: &Linear) -> Linear {
+    pub fn placed(&self, form: &Form) -> Form {
         form.renumbered(&self.places)
     }
 
-    pub fn mean(&self, placed: &Linear) -> Number {
+    pub fn mean(&self, placed: &Form) -> Number {
         shorten(&placed.constant + &placed.dot(&self.means))
     }
 
     /// How a form differs from its mean, as a form of the independent noises.
-    pub fn expand(&self, placed: &Linear) -> Linear {
+    pub fn expand(&self, placed: &Form) -> Form {
         let (mut pending, mut terms) = (BTreeMap::from_iter(placed.terms.iter().cloned()), Vec::new());
         while let Some((unknown, factor)) = pending.pop_first() {
             let rule = &self.rules[unknown];
@@ -77,18 +73,18 @@ impl Gaussian {
             }
             terms.extend((!rule.variance.is_zero()).then_some((unknown, factor)));
         }
-        Linear::new(Number::ZERO, terms)
+        Form::new(Number::ZERO, terms)
     }
 
     /// Of two forms of the noises.
-    pub fn covariance(&self, first: &Linear, second: &Linear) -> Number {
+    pub fn covariance(&self, first: &Form, second: &Form) -> Number {
         let pairs = first.terms.iter().merge_join_by(&second.terms, |left, right| left.0.cmp(&right.0));
         let shared = pairs.filter_map(EitherOrBoth::both);
         total(shared.map(|((noise, left), (_, right))| left * right * &self.rules[*noise].variance))
     }
 
     /// Every unknown's covariance with one form of the noises.
-    pub fn covariances_with(&self, noises: &Linear) -> Vec<Number> {
+    pub fn covariances_with(&self, noises: &Form) -> Vec<Number> {
         substitute(&self.rules, |noise| match noises.terms.binary_search_by_key(&noise, |(other, _)| *other) {
             Ok(term) => &noises.terms[term].1 * &self.rules[noise].variance,
             Err(_) => Number::ZERO,
@@ -127,7 +123,7 @@ fn merge(kept: &mut Equation, other: &Equation) -> Equation {
     if !kept.variance.is_zero() {
         let [own, others] = [&other.variance, &kept.variance].map(|variance| variance / &difference.variance);
         let variance = shorten(&kept.variance * &own);
-        *kept = Equation { form: Linear::sum([(&own, &kept.form), (&others, &other.form)]), variance };
+        *kept = Equation { form: Form::sum([(&own, &kept.form), (&others, &other.form)]), variance };
     }
     difference
 }
@@ -145,5 +141,5 @@ fn isolate(mut equation: Equation, weight: &mut Weight) -> Option<(usize, Equati
     let inverse = Number::ONE / coefficient;
     weight.multiply(&inverse.abs());
     let variance = shorten(equation.variance * &inverse * &inverse);
-    Some((unknown, Equation { form: Linear::sum([(&inverse, &equation.form)]), variance }))
+    Some((unknown, Equation { form: Form::sum([(&inverse, &equation.form)]), variance }))
 }

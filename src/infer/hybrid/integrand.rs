@@ -3,7 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::f64::consts::{LN_2, LN_10};
 
-use super::linear::Linear;
+use super::effort::Effort;
+use super::form::Form;
 use super::mass::Mass;
 use super::system::{Curve, Factor, Kind, Operation};
 use crate::infer::doubles::{self, SUM_WITHIN, ln_logistic, ln_normal, ln_sum};
@@ -23,14 +24,14 @@ pub struct Affine {
     pub curves: Vec<(usize, f64)>,
 }
 
-/// A value, and how it changes with the inner and the outer variable.
+/// A value, and how it changes with the outer and the inner variable.
 #[derive(Clone, Copy)]
 pub struct Tangent {
     pub value: f64,
     pub slopes: [f64; 2],
 }
 
-pub struct Integrand {
+pub struct Integrand<'a> {
     pub curves: Vec<Curve<Affine>>,
     pub factors: Vec<Factor<Affine>>,
     /// The two functions whose moments are wanted.
@@ -39,9 +40,10 @@ pub struct Integrand {
     /// The curves at the place last looked at.
     tangents: RefCell<Vec<Tangent>>,
     blamed: Cell<Option<VariableId>>,
+    pub effort: &'a Effort<'a>,
 }
 
-impl Integrand {
+impl<'a> Integrand<'a> {
     /// `turn` gives an argument over the two variables.
     pub fn new(
         curves: &[Curve<Affine>],
@@ -49,11 +51,21 @@ impl Integrand {
         turn: impl Fn(&Affine) -> Affine,
         functions: Option<[Affine; 2]>,
         wants_squares: bool,
-    ) -> Integrand {
+        effort: &'a Effort<'a>,
+    ) -> Integrand<'a> {
         let turned = |arguments: &[Affine]| arguments.iter().map(&turn).collect();
         let curves = curves.iter().map(|curve| Curve { arguments: turned(&curve.arguments), ..*curve }).collect();
         let factors = factors.iter().map(|factor| Factor { arguments: turned(&factor.arguments), ..*factor }).collect();
-        Integrand { curves, factors, functions, wants_squares, tangents: RefCell::default(), blamed: Cell::default() }
+
+        Integrand {
+            curves,
+            factors,
+            functions,
+            wants_squares,
+            tangents: RefCell::default(),
+            blamed: Cell::default(),
+            effort,
+        }
     }
 
     /// A variable whose distribution was not valid somewhere.
@@ -68,6 +80,7 @@ impl Integrand {
 
     /// The product of the factors, times the functions. It leaves out the two variables' own densities.
     pub fn at(&self, place: Place) -> Mass {
+        self.effort.spend(self.factors.len() + 4);
         self.trace(place, self.curves.len());
         let (tangents, mut scale, mut invalid) = (self.tangents.borrow(), 0.0, None);
         for factor in &self.factors {
@@ -98,6 +111,7 @@ impl Integrand {
 
     /// Works out the first so many curves.
     fn trace(&self, place: Place, count: usize) {
+        self.effort.spend(count + 1);
         let mut tangents = self.tangents.borrow_mut();
         tangents.clear();
         for curve in &self.curves[..count] {
@@ -108,7 +122,7 @@ impl Integrand {
 }
 
 impl Affine {
-    pub fn of_curves(curved: &Linear) -> Affine {
+    pub fn of_curves(curved: &Form) -> Affine {
         Affine {
             curves: curved.terms.iter().map(|(curve, factor)| (*curve, factor.to_f64())).collect(),
             ..Affine::default()

@@ -9,9 +9,10 @@ mod blocks;
 mod case;
 mod covariances;
 mod edges;
+mod effort;
+mod form;
 mod gaussian;
 mod integrand;
-mod linear;
 mod mass;
 mod order;
 mod plane;
@@ -24,6 +25,8 @@ mod search;
 mod solve;
 mod statistics;
 mod system;
+#[cfg(test)]
+mod tests;
 mod weight;
 
 use std::sync::Arc;
@@ -32,7 +35,7 @@ use super::exact::Engine;
 use super::{Failure, Likeliest, Outcome, Precision, Sampler, Sampling, Statistic, sampling};
 use crate::diagnostic::Code;
 use crate::model::{Belief, Network, Number, Observation, Query, RealSummary, VariableId};
-use crate::monitor::Monitor;
+
 use question::Asker;
 
 /// After this many groups of variables have proved too hard, the marginals that are left are estimated together.
@@ -148,8 +151,4 @@ fn or_estimate<T>(exact: Attempt<T>, estimate: impl Fn(Sampling) -> Outcome<T>) 
         )),
         outcome => outcome,
     }
-}
-
-fn poll(monitor: &dyn Monitor) -> Attempt<()> {
-    if monitor.should_stop() { Err(Failure::Stopped.into()) } else { Ok(()) }
 }

@@ -3,10 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// An unknown that is only in one equation ties nothing together when it goes. In an equation wider than this, such
-/// as a long sum, that is worth knowing; in others the tie is kept, for the sake of [`super::covariances`].
-const WIDE: usize = 32;
-
 /// Each unknown's place in the order. It is greedy: next is always the one with the fewest neighbours, counted once
 /// for each group that they share.
 pub fn places(count: usize, groups: impl Iterator<Item = Vec<usize>>) -> Vec<usize> {
@@ -45,7 +41,7 @@ impl Graph {
 
     /// Merges the unknown's groups, and gives its neighbours.
     fn eliminate(&mut self, unknown: usize) -> Vec<usize> {
-        let (mut neighbours, is_alone) = (Vec::new(), self.costs[unknown].1 == 1);
+        let mut neighbours = Vec::new();
         for group in std::mem::take(&mut self.groups_of[unknown]) {
             let members = std::mem::take(&mut self.groups[group]);
             for &member in &members {
@@ -56,9 +52,7 @@ impl Graph {
         }
         neighbours.sort_unstable();
         neighbours.dedup();
-        if !is_alone || neighbours.len() <= WIDE {
-            self.add(neighbours.clone());
-        }
+        self.add(neighbours.clone());
         neighbours
     }
 }

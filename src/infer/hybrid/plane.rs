@@ -1,29 +1,24 @@
 //! The mean of an integrand over its standard normal variables, of which there are at most two.
 
-use std::cell::Cell;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::edges::Edges;
 use super::integrand::Integrand;
 use super::mass::Mass;
 use super::system::Kind;
-use super::{Attempt, Setback, poll, quadrature};
+use super::{Attempt, Setback, quadrature};
 use crate::infer::doubles::ln_normal;
 use crate::model::Relation;
-use crate::monitor::Monitor;
 
 /// The error allowed in the coarse rule, on each piece. The fine rule does far better wherever the integrand is smooth.
-const INNER_TOLERANCE: f64 = 1e-11;
-const OUTER_TOLERANCE: f64 = 1e-10;
+const INNER_TOLERANCE: f64 = 1e-10;
+const OUTER_TOLERANCE: f64 = 1e-9;
 
-/// How many factors and curves may be worked out for one integral before it is left to sampling.
-const MOST_WORK: usize = 400_000_000;
-
-pub fn integrate(integrand: &Integrand, dimensions: usize, monitor: &dyn Monitor) -> Attempt<Mass> {
+pub fn integrate(integrand: &Integrand, dimensions: usize) -> Attempt<Mass> {
     if dimensions == 0 {
         return Ok(integrand.at([0.0; 2]));
     }
-    let plane = Plane { integrand, edges: Edges::new(integrand), work: Cell::new(0), monitor };
+    let plane = Plane { integrand, edges: Edges::new(integrand) };
     if dimensions == 1 {
         return plane.across(0.0);
     }
@@ -40,23 +35,18 @@ pub fn upper_tail(bound: f64) -> f64 {
 }
 
 struct Plane<'a> {
-    integrand: &'a Integrand,
+    integrand: &'a Integrand<'a>,
     edges: Edges<'a>,
-    work: Cell<usize>,
-    monitor: &'a dyn Monitor,
 }
 
 impl Plane<'_> {
     /// The integral over the inner variable.
     fn across(&self, outer: f64) -> Attempt<Mass> {
         let integrand = self.integrand;
+        integrand.effort.check()?;
         let function = |inner| {
-            poll(self.monitor)?;
-            self.work.update(|work| work + 8 + integrand.factors.len() + integrand.curves.len());
-            match self.work.get() {
-                ..MOST_WORK => Ok(integrand.at([outer, inner]).times_exp(ln_normal(inner, 1.0))),
-                _ => Err(Setback::TooHard),
-            }
+            integrand.effort.check()?;
+            Ok(integrand.at([outer, inner]).times_exp(ln_normal(inner, 1.0)))
         };
         if let Some(observed) = integrand.factors.iter().find(|factor| factor.kind == Kind::Zero) {
             let roots = self.edges.roots(&observed.arguments[0], outer);

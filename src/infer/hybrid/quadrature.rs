@@ -15,11 +15,17 @@ const GAPS: usize = 32;
 /// How often pieces may be halved in one integral.
 const MOST_SPLITS: usize = 600;
 
+/// The share of a piece's width by which its end nodes are moved in, since a landmark is itself rounded.
+const INSET: f64 = 1e-13;
+
+/// An integral whose values are this doubtful gains nothing from more of them.
+const HOPELESS: f64 = 1e-4;
+
 /// A standard normal variable is this close to 0 but for a chance of 1e-18.
 const REACH: f64 = 9.0;
 
 /// Nothing past this has a weight that can be held.
-pub const FARTHEST: f64 = 1e9;
+const FARTHEST: f64 = 1e9;
 
 struct Rule {
     /// From 0 to 1.
@@ -47,6 +53,9 @@ pub fn integrate(function: &dyn Fn(f64) -> Attempt<Mass>, mut landmarks: Vec<f64
     let mut splits = 0;
     loop {
         let total = pieces.iter().fold(Mass::ZERO, |total, piece| total + piece.mass);
+        if total.share(Mass::DOUBT) > HOPELESS {
+            return Ok(total);
+        }
         // Far out, the logarithms themselves are not known any better than this.
         let tolerance = tolerance.max(16.0 * f64::EPSILON * total.scale.abs());
         let count = pieces.len();
@@ -94,7 +103,7 @@ struct Piece {
 impl Piece {
     fn new(function: &dyn Fn(f64) -> Attempt<Mass>, low: f64, high: f64) -> Attempt<Piece> {
         let (width, mut values) = (high - low, [Mass::ZERO; GAPS + 1]);
-        let (start, end) = (low + margin(low).max(width * 1e-16), high - margin(high).max(width * 1e-16));
+        let (start, end) = (low + margin(low).max(width * INSET), high - margin(high).max(width * INSET));
         for (value, node) in values.iter_mut().zip(RULE.nodes) {
             *value = function((low + width * node).max(start).min(end))?;
         }

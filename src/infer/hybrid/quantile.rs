@@ -9,10 +9,13 @@ use super::reduced::Mixture;
 use super::search::root;
 use super::{Attempt, Setback};
 use crate::infer::SUMMARY_QUANTILES;
-use crate::model::{Component, Formula, Number, Query, RealSummary, Relation, VariableId};
+use crate::model::{Component, Formula, Number, Operator, Query, RealSummary, Relation, VariableId};
 
 /// The search for the end of a distribution gives up at this many standard deviations, and takes it to have none.
 const FARTHEST_END: f64 = 1e5;
+
+/// How closely a quantile is found, in standard deviations.
+const RESOLUTION: f64 = 1e-13;
 
 /// The least value that the quantity is at or below with this probability.
 pub fn quantile(asker: &mut Asker, quantity: &Formula, level: &Number) -> Attempt<Number> {
@@ -87,9 +90,14 @@ impl<'a> Search<'a> {
         if self.scale == 0.0 || (level.to_f64() == 0.5 && self.normals.as_ref().is_some_and(|parts| parts.len() == 1)) {
             return Ok(self.centre.clone());
         }
+        let centre = self.centre.to_f64();
         // Negative below the quantile. The logarithm of the smaller tail is accurate and nearly straight, even far out.
         let mut excess = |value: f64| {
-            let tail = self.ln_tail(asker, value, is_upper, wanted.to_f64() > 1e-250)?;
+            let tail = match self.ln_tail(asker, value, is_upper, wanted.to_f64() > 1e-250) {
+                // What is left beyond a value this near the end is too thin to integrate.
+                Err(Setback::TooHard) if wanted.is_zero() && value != centre => f64::NEG_INFINITY,
+                tail => tail?,
+            };
             Ok::<_, Setback>(match (wanted.is_zero(), is_upper) {
                 (true, _) if (tail == f64::NEG_INFINITY) == is_upper => 1.0,
                 (true, _) => -1.0,
@@ -97,14 +105,19 @@ impl<'a> Search<'a> {
                 (false, false) => tail - wanted.ln(),
             })
         };
-        let centre = self.centre.to_f64();
         let mut near = (centre, excess(centre)?);
         let mut step = self.scale.max(f64::EPSILON * centre.abs()) * if near.1 < 0.0 { 1.0 } else { -1.0 };
         while step.abs() < if wanted.is_zero() { FARTHEST_END * self.scale } else { f64::MAX / 8.0 } {
             let far = (centre + step, excess(centre + step)?);
             if (far.1 < 0.0) != (near.1 < 0.0) {
                 let (low, high) = if step > 0.0 { (near, far) } else { (far, near) };
-                return Ok(narrow(&mut excess, low, high, self.scale)?.into());
+                let found = root(&mut excess, low, high, RESOLUTION * self.scale)?;
+                return Ok(match found.abs() / self.scale {
+                    share if share < 100.0 * RESOLUTION && wanted.is_zero() => 0.0,
+                    share if share < 1e-4 => near_zero(&mut excess, low, high, self.scale)?,
+                    _ => found,
+                }
+                .into());
             }
             (near, step) = (far, 4.0 * step);
         }
@@ -121,19 +134,19 @@ impl<'a> Search<'a> {
         }
         // The difference is compared with 0, because doubles that are merely close count as equal.
         let relation = if is_upper { Relation::Greater } else { Relation::LessOrEqual };
-        let difference = self.quantity.clone().then(crate::model::Operator::Subtract, Number::from(value).into());
+        let difference = self.quantity.clone().then(Operator::Subtract, Number::from(value).into());
         let event = vec![Formula::compare(relation, difference, Number::ZERO.into())];
         Ok(asker.probability(&Query { event, ..Query::default() })?[0].to_wide().ln())
     }
 }
 
-/// The root between two samples. One that is tiny beside the distribution's scale is looked for again more finely,
-/// unless it is 0 but for the error in the tails.
-fn narrow(excess: &mut impl FnMut(f64) -> Attempt<f64>, low: (f64, f64), high: (f64, f64), scale: f64) -> Attempt<f64> {
-    let found = root(&mut *excess, low, high, 1e-14 * scale)?;
-    if found.abs() > 1e-4 * scale {
-        return Ok(found);
-    }
+/// A root that is tiny beside the distribution's scale, found more finely unless it is 0 but for the error in the tails.
+fn near_zero(
+    excess: &mut impl FnMut(f64) -> Attempt<f64>,
+    low: (f64, f64),
+    high: (f64, f64),
+    scale: f64,
+) -> Attempt<f64> {
     let at_zero = excess(0.0)?;
     if at_zero.abs() < 1e-12 {
         return Ok(0.0);

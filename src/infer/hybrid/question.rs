@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::blocks::{Evidence, Moments, Wanted};
-use super::linear::{shorten, total};
+use super::form::{shorten, total};
 use super::reduced::{Mixture, Reduced};
 use super::{Attempt, Setback};
 use crate::infer::exact::Engine;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::blocks::{Evidence, Wanted};
+use super::effort::Effort;
 use super::solve::{Part, Solved, Solver};
 use super::weight::settle;
 use super::{Attempt, Setback};
@@ -43,14 +44,14 @@ pub struct Mixture {
 impl Reduced {
     pub fn new(engine: &Engine, network: &Arc<Network>, evidence: &Evidence, wanted: &Wanted) -> Attempt<Reduced> {
         let (blocks, weighed) = evidence.blocks(wanted);
-        let solver = Solver { evidence, wanted, weighed: &weighed, monitor: &**engine.monitor() };
+
         let (mut given, mut factor, mut has_atoms) = (evidence.discrete.clone(), Number::ONE, false);
         let (mut changes, mut events, mut sources) = (Vec::new(), Vec::new(), Vec::new());
         for block in blocks {
             let discrete = block.variables.iter().filter(|&&id| !network.variable(id).is_real());
             changes.extend(discrete.map(|&id| (id, uniform_root(network, id))));
-            let is_asked = block.events.len() + block.quantities.len() > 0
-                || block.variables.iter().any(|id| wanted.point.contains_key(id));
+            let solver = Solver { evidence, wanted, weighed: &weighed, effort: Effort::new(&**engine.monitor()) };
+            let is_asked = block.is_asked(wanted) || !block.quantities.is_empty();
             let is_idle = !is_asked && block.scope.is_empty() && block.conditions.is_empty();
             let Solved { likelihoods, asked, parts, has_atoms: own_atoms } = match solver.solve(&block) {
                 // It only had to be shown that this block's evidence is possible.

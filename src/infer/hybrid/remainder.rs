@@ -1,22 +1,19 @@
 //! What is left after the linear algebra: factors and curves, which often depend on only one or two directions.
 
 use super::blocks::Moments;
+use super::effort::Effort;
+use super::form::{Form, shorten, total};
 use super::gaussian::Gaussian;
 use super::integrand::{Affine, Integrand};
-use super::linear::{Linear, shorten, total};
 use super::mass::Mass;
 use super::system::{Curve, Factor, Kind, Quantity, System};
 use super::weight::Weight;
 use super::{Attempt, Setback, covariances, plane};
 use crate::infer::invalid_distribution;
 use crate::model::{Network, Number, Relation};
-use crate::monitor::Monitor;
 
 /// The relative error that an integral may have, and the share of its mass where it may have no value.
 const TOLERANCE: f64 = 1e-8;
-
-/// An integral of a curve that stays this far from settling has no finite value.
-const DIVERGENT: f64 = 1e-3;
 
 /// A variance this small beside a form's own is rounding, and no new direction.
 const ROUNDING: f64 = 1e-24;
@@ -38,22 +35,17 @@ pub struct Spread {
 pub struct Remainder<'a> {
     gaussian: &'a Gaussian,
     network: &'a Network,
-    monitor: &'a dyn Monitor,
+    effort: &'a Effort<'a>,
     /// Uncorrelated forms of the noises, with their variances. Every factor and curve is a function of them.
-    directions: Vec<(Linear, Number)>,
+    directions: Vec<(Form, Number)>,
     curves: Vec<Curve<Affine>>,
     factors: Vec<Factor<Affine>>,
 }
 
 impl<'a> Remainder<'a> {
-    pub fn new(
-        system: &System,
-        gaussian: &'a Gaussian,
-        network: &'a Network,
-        monitor: &'a dyn Monitor,
-    ) -> Attempt<Self> {
+    pub fn new(system: &System, gaussian: &'a Gaussian, network: &'a Network, effort: &'a Effort<'a>) -> Attempt<Self> {
         let mut remainder =
-            Remainder { gaussian, network, monitor, directions: Vec::new(), curves: Vec::new(), factors: Vec::new() };
+            Remainder { gaussian, network, effort, directions: Vec::new(), curves: Vec::new(), factors: Vec::new() };
         for Factor { kind, arguments, owner } in &system.factors {
             let arguments = remainder.project(arguments)?;
             remainder.factors.push(Factor { kind: *kind, arguments, owner: *owner });
@@ -67,7 +59,7 @@ impl<'a> Remainder<'a> {
 
     /// Multiplies `weight` by the mean of the factors, and gives the quantities' moments under them.
     pub fn integrate(mut self, quantities: &[Quantity], moments: Moments, weight: &mut Weight) -> Attempt<Spread> {
-        let placed: Vec<Linear> = quantities.iter().map(|quantity| self.gaussian.placed(&quantity.linear)).collect();
+        let placed: Vec<Form> = quantities.iter().map(|quantity| self.gaussian.placed(&quantity.linear)).collect();
         let mut spread = self.normal_spread(&placed, moments)?;
         if self.factors.is_empty() && self.curves.is_empty() {
             return Ok(spread);
@@ -117,14 +109,14 @@ impl<'a> Remainder<'a> {
     }
 
     /// The moments of some forms before any factor is applied.
-    fn normal_spread(&self, placed: &[Linear], moments: Moments) -> Attempt<Spread> {
+    fn normal_spread(&self, placed: &[Form], moments: Moments) -> Attempt<Spread> {
         let gaussian = self.gaussian;
         let means = placed.iter().map(|form| gaussian.mean(form)).collect();
         if moments == Moments::Means {
             return Ok(Spread { means, ..Spread::default() });
         }
         let all =
-            if placed.len() > FEW_QUANTITIES { Some(covariances::variances(gaussian, self.monitor)?) } else { None };
+            if placed.len() > FEW_QUANTITIES { Some(covariances::variances(gaussian, self.effort)?) } else { None };
         let variances = placed.iter().map(|form| match (form.terms.as_slice(), &all) {
             ([(unknown, factor)], Some(all)) => shorten(factor * factor * &all[*unknown]),
             _ => {
@@ -149,7 +141,7 @@ impl<'a> Remainder<'a> {
             let rounding = gaussian.covariance(&rest, &rest).to_wide() * ROUNDING.into();
             for (slope, (direction, variance)) in slopes.iter_mut().zip(&self.directions) {
                 *slope = gaussian.covariance(&rest, direction) / variance;
-                rest = Linear::sum([(&Number::ONE, &rest), (&-&*slope, direction)]);
+                rest = Form::sum([(&Number::ONE, &rest), (&-&*slope, direction)]);
             }
             let variance = gaussian.covariance(&rest, &rest);
             if variance.to_wide() > rounding {
@@ -163,7 +155,7 @@ impl<'a> Remainder<'a> {
     }
 
     /// How each form changes with each direction.
-    fn slopes(&self, placed: &[Linear]) -> Vec<[Number; 2]> {
+    fn slopes(&self, placed: &[Form]) -> Vec<[Number; 2]> {
         let mut slopes = vec![[Number::ZERO, Number::ZERO]; placed.len()];
         for (axis, (direction, variance)) in self.directions.iter().enumerate() {
             let covariances = self.gaussian.covariances_with(direction);
@@ -224,13 +216,15 @@ impl<'a> Remainder<'a> {
         };
         let is_curved = functions.iter().flatten().any(|function| !function.curves.is_empty());
         let functions = functions.map(|functions| functions.each_ref().map(turn));
-        let integrand = Integrand::new(&self.curves, &self.factors, turn, functions, moments != Moments::Means);
-        let mass = plane::integrate(&integrand, self.directions.len(), self.monitor)?;
+        let integrand =
+            Integrand::new(&self.curves, &self.factors, turn, functions, moments != Moments::Means, self.effort);
+        let mass = plane::integrate(&integrand, self.directions.len())?;
         match (mass.share(Mass::DOUBT), integrand.blamed()) {
             (_, Some(owner)) if mass.share(Mass::INVALID) > TOLERANCE => {
                 Err(invalid_distribution(self.network, owner).into())
             }
-            (doubt, _) if doubt > DIVERGENT && is_curved => Ok((mass, false)),
+            // A curve whose integral does not settle has a pole or grows too fast, and samples would only hide that.
+            (doubt, _) if doubt > TOLERANCE && is_curved && self.mass(None, moments).is_ok() => Ok((mass, false)),
             (doubt, _) if doubt > TOLERANCE => Err(Setback::TooHard),
             _ => Ok((mass, mass.share(Mass::UNDEFINED) <= TOLERANCE)),
         }

@@ -26,7 +26,7 @@ pub fn root<Error>(
             break;
         }
         let share = at_low / (at_low - at_high);
-        let share = if step % 4 == 3 || !(at_low - at_high).is_finite() { 0.5 } else { share };
+        let share = if (step > 8 && step % 3 == 0) || !(at_low - at_high).is_finite() { 0.5 } else { share };
         let place = (low + (high - low) * share).max(low + least).min(high - least);
         let value = function(place)?;
         let is_low = (value < 0.0) == is_rising;

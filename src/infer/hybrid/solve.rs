@@ -2,16 +2,16 @@
 
 use super::blocks::{Block, Evidence, Moments, Wanted};
 use super::case::{Case, Choices, normal_parts};
+use super::effort::Effort;
+use super::form::total;
 use super::gaussian::Gaussian;
-use super::linear::total;
 use super::remainder::{Remainder, Spread};
 use super::system::Quantity;
 use super::weight::Weight;
-use super::{Attempt, Setback, poll};
+use super::{Attempt, Setback};
 use crate::graph::VariableSet;
 use crate::infer::Failure;
 use crate::model::{Cases, Family, Local, Number, State, VariableId, case_count};
-use crate::monitor::Monitor;
 
 /// Rows over all the cases of a block. A block with more is left to sampling.
 const MOST_ROWS: usize = 1 << 21;
@@ -24,7 +24,7 @@ pub struct Solver<'a> {
     pub wanted: &'a Wanted,
     /// The variables that have evidence or a discrete variable at or below them.
     pub weighed: &'a VariableSet,
-    pub monitor: &'a dyn Monitor,
+    pub effort: Effort<'a>,
 }
 
 /// A block, as one number or list for each case of its scope.
@@ -48,7 +48,7 @@ pub struct Part<Share = Number> {
 
 impl Solver<'_> {
     pub fn solve(&self, block: &Block) -> Attempt<Solved> {
-        let is_asked = !block.events.is_empty() || block.variables.iter().any(|id| self.wanted.point.contains_key(id));
+        let is_asked = block.is_asked(self.wanted);
         let given = self.cases(block, false)?;
         let asked = if is_asked { Some(self.cases(block, true)?) } else { None };
         let unit = Weight::greatest(given.iter().flatten().map(|part| &part.share)).ok_or(Failure::Impossible)?.clone();
@@ -91,7 +91,7 @@ impl Solver<'_> {
         while let Some(states) = cases.advance() {
             let (mut choices, mut parts) = (Choices::default(), Vec::new());
             loop {
-                poll(self.monitor)?;
+                self.effort.check()?;
                 let scope: (_, &[State]) = (block.scope.as_slice(), states);
                 match self.part(
                     block,
@@ -123,12 +123,12 @@ impl Solver<'_> {
         let (system, is_normal) = case.finish();
 
         let mut share = system.weight.clone();
-        let gaussian = Gaussian::solve(system.unknowns, &system.equations, &mut share, self.monitor)?;
+        let gaussian = Gaussian::solve(system.unknowns, &system.equations, &mut share, &self.effort)?;
         if share.is_zero() {
             return Err(Setback::RuledOut);
         }
         let moments = if quantities.is_empty() { Moments::Means } else { self.wanted.moments };
-        let remainder = Remainder::new(&system, &gaussian, self.evidence.network, self.monitor)?;
+        let remainder = Remainder::new(&system, &gaussian, self.evidence.network, &self.effort)?;
         let spread = remainder.integrate(&quantities, moments, &mut share)?;
         Ok(Part { share, spread, is_normal: is_normal && quantities.iter().all(Quantity::is_linear) })
     }

@@ -1,7 +1,7 @@
 //! Means and spreads, of real quantities and of discrete ones.
 
 use super::blocks::Moments;
-use super::linear::total;
+use super::form::total;
 use super::question::Asker;
 use super::{Attempt, quantile};
 use crate::infer::Statistic;

@@ -1,13 +1,16 @@
 //! What one case of a block comes to: linear equations between normal unknowns, and whatever does not fit them.
 
+use super::form::Form;
 use super::gaussian::Equation;
-use super::linear::Linear;
 use super::weight::Weight;
 use super::{Attempt, Setback};
 use crate::model::{Formula, Function, Known, Number, Operator, Relation, VariableId};
 
 /// A quantity with more curved terms than this is far past integrating, and a chain of them would take quadratic time.
 const MOST_CURVED_TERMS: usize = 256;
+
+const LONG_SUM: usize = 64;
+const TERMS_PER_TOTAL: usize = 8;
 
 pub struct System {
     pub unknowns: usize,
@@ -21,8 +24,8 @@ pub struct System {
 /// A linear form of the unknowns, plus one of the curves.
 #[derive(Clone, Debug)]
 pub struct Quantity {
-    pub linear: Linear,
-    pub curved: Linear,
+    pub linear: Form,
+    pub curved: Form,
 }
 
 /// A function of the unknowns that is not linear.
@@ -78,10 +81,21 @@ impl System {
         if variance.is_zero() && mean.linear.terms.len() <= 1 {
             return mean;
         }
-        let linear = Linear::unknown(self.unknowns);
-        self.unknowns += 1;
-        self.equations.push(Equation { form: linear.minus(&mean.linear), variance });
+        let linear = self.unknown();
+        self.equate(linear.minus(&mean.linear), variance);
         Quantity { linear, ..mean }
+    }
+
+    /// Adds that a form is noise. A long sum goes by way of running totals, which keeps elimination sparse.
+    pub fn equate(&mut self, mut form: Form, variance: Number) {
+        let is_long = form.terms.len() > LONG_SUM;
+        while is_long && form.terms.len() > TERMS_PER_TOTAL {
+            let total = self.unknown();
+            let terms = Form::new(Number::ZERO, form.terms.split_off(form.terms.len() - TERMS_PER_TOTAL));
+            self.equations.push(Equation { form: total.minus(&terms), variance: Number::ZERO });
+            form.terms.extend(total.terms);
+        }
+        self.equations.push(Equation { form, variance });
     }
 
     /// `leaf` gives a variable's value, as known or as a quantity.
@@ -154,17 +168,22 @@ impl System {
         }
     }
 
+    fn unknown(&mut self) -> Form {
+        self.unknowns += 1;
+        Form::unknown(self.unknowns - 1)
+    }
+
     fn curve(&mut self, operation: Operation, arguments: Vec<Quantity>) -> Quantity {
         self.curves.push(Curve { operation, arguments });
-        Quantity { linear: Linear::ZERO, curved: Linear::unknown(self.curves.len() - 1) }
+        Quantity { linear: Form::ZERO, curved: Form::unknown(self.curves.len() - 1) }
     }
 }
 
 impl Quantity {
     pub fn sum<'a>(parts: impl Iterator<Item = (&'a Number, &'a Quantity)> + Clone) -> Quantity {
         Quantity {
-            linear: Linear::sum(parts.clone().map(|(factor, part)| (factor, &part.linear))),
-            curved: Linear::sum(parts.map(|(factor, part)| (factor, &part.curved))),
+            linear: Form::sum(parts.clone().map(|(factor, part)| (factor, &part.linear))),
+            curved: Form::sum(parts.map(|(factor, part)| (factor, &part.curved))),
         }
     }
 
@@ -199,6 +218,6 @@ impl Quantity {
 
 impl From<Number> for Quantity {
     fn from(constant: Number) -> Quantity {
-        Quantity { linear: Linear { constant, terms: Vec::new() }, curved: Linear::ZERO }
+        Quantity { linear: Form { constant, terms: Vec::new() }, curved: Form::ZERO }
     }
 }

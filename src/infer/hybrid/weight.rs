@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::linear::shorten;
+use super::form::shorten;
 use crate::model::{Number, Wide};
 
 /// A value with a probability of its own outweighs any density. The power of two by which it does.

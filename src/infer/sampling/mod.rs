@@ -9,6 +9,8 @@ mod simulator;
 mod statistics;
 mod step;
 mod tally;
+#[cfg(test)]
+pub mod tests;
 mod world;
 
 use rand::{Rng, SeedableRng};

@@ -9,16 +9,16 @@ const FRACTION_BITS: usize = 256;
 
 /// `constant + Σ coefficient × unknown`, with the unknowns in rising order and no coefficient 0.
 #[derive(Clone, Debug)]
-pub struct Linear {
+pub struct Form {
     pub constant: Number,
     pub terms: Vec<(usize, Number)>,
 }
 
-impl Linear {
-    pub const ZERO: Linear = Linear { constant: Number::ZERO, terms: Vec::new() };
+impl Form {
+    pub const ZERO: Form = Form { constant: Number::ZERO, terms: Vec::new() };
 
     /// The terms may be in any order, and may repeat an unknown.
-    pub fn new(constant: Number, mut terms: Vec<(usize, Number)>) -> Linear {
+    pub fn new(constant: Number, mut terms: Vec<(usize, Number)>) -> Form {
         terms.sort_by_key(|(unknown, _)| *unknown);
         terms.dedup_by(|(unknown, coefficient), (earlier, sum)| {
             if unknown == earlier {
@@ -27,30 +27,30 @@ impl Linear {
             unknown == earlier
         });
         terms.retain(|(_, coefficient)| !coefficient.is_zero());
-        Linear { constant, terms }
+        Form { constant, terms }
     }
 
-    pub fn unknown(unknown: usize) -> Linear {
-        Linear { constant: Number::ZERO, terms: vec![(unknown, Number::ONE)] }
+    pub fn unknown(unknown: usize) -> Form {
+        Form { constant: Number::ZERO, terms: vec![(unknown, Number::ONE)] }
     }
 
     /// The sum of some forms, each times a factor.
-    pub fn sum<'a>(parts: impl IntoIterator<Item = (&'a Number, &'a Linear)>) -> Linear {
+    pub fn sum<'a>(parts: impl IntoIterator<Item = (&'a Number, &'a Form)>) -> Form {
         let (mut constant, mut terms) = (Number::ZERO, Vec::new());
         for (factor, part) in parts.into_iter().filter(|(factor, _)| !factor.is_zero()) {
             constant = shorten(constant + factor * &part.constant);
             terms.extend(part.terms.iter().map(|(unknown, coefficient)| (*unknown, shorten(factor * coefficient))));
         }
-        Linear::new(constant, terms)
+        Form::new(constant, terms)
     }
 
-    pub fn minus(&self, other: &Linear) -> Linear {
-        Linear::sum([(&Number::ONE, self), (&-&Number::ONE, other)])
+    pub fn minus(&self, other: &Form) -> Form {
+        Form::sum([(&Number::ONE, self), (&-&Number::ONE, other)])
     }
 
-    pub fn renumbered(&self, new: &[usize]) -> Linear {
+    pub fn renumbered(&self, new: &[usize]) -> Form {
         let terms = self.terms.iter().map(|(unknown, coefficient)| (new[*unknown], coefficient.clone()));
-        Linear::new(self.constant.clone(), terms.collect())
+        Form::new(self.constant.clone(), terms.collect())
     }
 
     /// The value without the constant.
