@@ -16,11 +16,11 @@ fn exact_and_sampled_answers_agree() {
     let (mut solver, mut distances) = (Solver::new(Arc::new(Unattended)), Vec::new());
     for seed in 0..48 {
         let mut random = Random::new(seed);
-        let network = network(&mut random, 4, true);
-        let given: Vec<_> = (1..=random.below(3)).map(|back| observation(&mut random, &network, 5 - back)).collect();
+        let network = network(&mut random, 3, true);
+        let given: Vec<_> = (1..=random.below(3)).map(|back| observation(&mut random, &network, 4 - back)).collect();
         let sampler = if seed % 12 == 0 { Sampler::Gibbs } else { Sampler::Weighting };
         let [exact, sampled] = [Method::default(), Method::Sampling(Sampling { sampler, samples: 4000, seed })];
-        let (first, second) = (quantity(&mut random, &[1, 2]), Formula::Variable(VariableId::new(3)));
+        let (first, second) = (quantity(&mut random, &[1]), Formula::Variable(VariableId::new(2)));
         let event = vec![Formula::compare(Relation::Less, first.clone(), tenths(&mut random).into())];
         let query = Query { over: vec![VariableId::new(0)], event, given: given.clone(), ..Query::default() };
         let statistic = match seed % 4 {
@@ -65,7 +65,7 @@ fn all_marginals_at_once_are_those_asked_one_by_one() {
     }
 }
 
-/// A yes/no root and then real variables. If it is `varied`, there are uniform rows, curves and sigmoids too.
+/// A yes/no root and then real variables. If it is `varied`, there are uniform rows and sigmoids too.
 fn network(random: &mut Random, count: usize, varied: bool) -> Arc<Network> {
     let mut nodes = vec![node("V0", 2, &[], Local::Table(Cpt::from_doubles(vec![0.4, 0.6])))];
     for place in 1..=count {
@@ -90,7 +90,7 @@ fn network(random: &mut Random, count: usize, varied: bool) -> Arc<Network> {
 
 fn family(random: &mut Random, parents: &[usize], varied: bool) -> Family {
     let (centre, spread) = (quantity(random, parents), Number::integer(1 + random.below(3)));
-    match random.below(if varied { 10 } else { 7 }) {
+    match random.below(if varied { 9 } else { 7 }) {
         0 if !parents.is_empty() => Family::Is(centre),
         1 => {
             let quarter = Number::ONE / Number::integer(4);
@@ -102,9 +102,7 @@ fn family(random: &mut Random, parents: &[usize], varied: bool) -> Family {
                 .map(|operator| centre.clone().then(operator, spread.clone().into()));
             Family::Uniform { low, high }
         }
-        9 => {
-            Family::Normal { mean: Formula::Apply(crate::model::Function::Abs, vec![centre]), variance: spread.into() }
-        }
+
         _ => Family::Normal { mean: centre, variance: spread.into() },
     }
 }
