@@ -95,11 +95,23 @@ pub fn refuse_overwrite(output: Option<&Path>, inputs: impl IntoIterator<Item = 
 /// Writes to the file, or to standard output if there is none or it is `-`. If `write` fails or is interrupted, the
 /// file stays as it was.
 pub fn write(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
+    write_then(path, write, File::sync_all)
+}
+
+/// Like [`write`], for a large file that can be made again: it does not wait for the disk to have it.
+pub fn write_repeatable(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
+    write_then(path, write, |_| Ok(()))
+}
+
+/// What is done with a finished draft before it takes the file's place.
+type Secure = fn(&File) -> io::Result<()>;
+
+fn write_then(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result, secure: Secure) -> Result {
     let Some(path) = path.filter(|path| *path != Path::new("-")) else { return buffered(StandardOutput, write) };
     let outcome = match fs::metadata(path) {
         // A device or a pipe cannot be replaced.
         Ok(found) if !found.is_file() => File::create(path).map_err(Error::from).and_then(|file| buffered(file, write)),
-        _ => replace(&fs::canonicalize(path).unwrap_or_else(|_| path.into()), write),
+        _ => replace(&fs::canonicalize(path).unwrap_or_else(|_| path.into()), write, secure),
     };
     outcome.map_err(|error| match error {
         Error::Write(error) => Error::new(format!("cannot write `{}`: {}", path.display(), cause(&error))),
@@ -111,7 +123,7 @@ pub fn write_text(path: Option<&Path>, text: &str) -> Result {
     write(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result, secure: Secure) -> Result {
     watch::catch_interrupts();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Made like any other file, so that it gets the usual permissions and not a temporary file's.
@@ -120,7 +132,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result 
         draft.as_file().set_permissions(old.permissions())?;
     }
     buffered(Interruptible(draft.as_file()), write)?;
-    draft.as_file().sync_all()?;
+    secure(draft.as_file())?;
     draft.persist(path).map_err(|failure| failure.error)?;
     Ok(())
 }

@@ -1,13 +1,15 @@
 //! `bnl sample`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bnl::infer::Failure;
+use bnl::infer::{Failure, Outcome};
 use bnl::model::{Network, Number};
 use bnl::monitor::Monitor;
 use bnl::phrase;
 use bnl::render::CaseWriter;
 use clap::Args;
+use rayon::prelude::*;
 
 use super::{Context, Error, Result, console, files};
 
@@ -38,18 +40,33 @@ pub fn run(Arguments { file, cases, seed, output }: Arguments, context: &Context
         return Err(Error::new(format!("`{file}` has no variables to draw")).help(help));
     }
     let writer = CaseWriter::new(network, cases, seed).map_err(|failure| explain(failure, network))?;
-    let (blocks, at_once) = (writer.block_count(), BLOCKS_PER_THREAD * rayon::current_num_threads());
-    files::write(output.as_deref(), |out| {
+    files::write_repeatable(output.as_deref(), |out| {
         out.write_all(&writer.header())?;
-        for first in (0..blocks).step_by(at_once) {
-            let texts = match context.watch.should_stop() {
-                true => Err(Failure::Stopped),
-                false => console::busy(|| writer.blocks(first..blocks.min(first + at_once as u64))),
-            };
-            texts.map_err(|failure| explain(failure, network))?.iter().try_for_each(|text| out.write_all(text))?;
-        }
-        Ok(())
+        console::busy(|| stream(&writer, out, &*context.watch))?.map_err(|failure| explain(failure, network))
     })
+}
+
+/// Writes one round of blocks while the other threads draw the next.
+fn stream(writer: &CaseWriter, out: &mut dyn Write, monitor: &dyn Monitor) -> io::Result<Outcome<()>> {
+    let (blocks, round) = (writer.block_count(), BLOCKS_PER_THREAD * rayon::current_num_threads());
+    let (mut ready, mut next) = (Vec::<Vec<u8>>::new(), Vec::new());
+    for first in (0..blocks).step_by(round) {
+        let mut drawn = Err(Failure::Stopped);
+        next.resize((blocks - first).min(round as u64) as usize, Vec::new());
+        rayon::in_place_scope(|scope| {
+            if !monitor.should_stop() {
+                let texts = next.par_iter_mut().enumerate();
+                scope.spawn(|_| drawn = texts.try_for_each(|(place, text)| writer.block(first + place as u64, text)));
+            }
+            ready.iter().try_for_each(|text| out.write_all(text))
+        })?;
+        if drawn.is_err() {
+            return Ok(drawn);
+        }
+        std::mem::swap(&mut ready, &mut next);
+        monitor.progress(first as f64 / blocks as f64);
+    }
+    ready.iter().try_for_each(|text| out.write_all(text)).map(Ok)
 }
 
 fn explain(failure: Failure, network: &Network) -> Error {

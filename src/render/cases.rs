@@ -2,40 +2,43 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::escape;
 use crate::infer::Outcome;
-use crate::infer::sampling::{Point, Simulator};
+use crate::infer::sampling::{Column, Simulator};
 use crate::model::Network;
 
-/// Cells up to this long are copied whole and then cut to length, which is quicker than a copy of unknown size.
-const PADDED: usize = 16;
+/// A cell up to this long is copied together with what follows it, which is quicker than a copy of unknown size. It is
+/// also room for any real number.
+const STRIDE: usize = 32;
 
 pub struct CaseWriter<'a> {
     network: &'a Network,
     simulator: Simulator<'a>,
-    /// For each state of each variable.
-    cells: Vec<Vec<Cell>>,
     count: u64,
-}
-
-/// The text of a cell and the comma after it.
-enum Cell {
-    Short([u8; PADDED], usize),
-    Long(Vec<u8>),
+    /// The cell of every state, each with a comma after it.
+    pool: Vec<u8>,
+    /// Where each state of each variable is in the pool.
+    cells: Vec<Vec<Range<usize>>>,
+    longest_row: usize,
 }
 
 impl<'a> CaseWriter<'a> {
     pub fn new(network: &'a Network, count: u64, seed: u64) -> Outcome<CaseWriter<'a>> {
-        let cells = network.ids().map(|id| network.states(id).names().map(Cell::new).collect()).collect();
-        Ok(CaseWriter { network, simulator: Simulator::new(network, seed)?, cells, count })
+        let mut pool = Vec::new();
+        let cells = network.ids().map(|id| network.states(id).names().map(|name| add_cell(&mut pool, name)).collect());
+        let cells: Vec<Vec<_>> = cells.collect();
+        pool.extend([0; STRIDE]);
+        let longest_row = cells.iter().map(|states| states.iter().map(Range::len).max().unwrap_or(STRIDE)).sum();
+        Ok(CaseWriter { network, simulator: Simulator::new(network, seed)?, count, pool, cells, longest_row })
     }
 
     pub fn header(&self) -> Vec<u8> {
         let mut line = Vec::new();
-        self.network.ids().for_each(|id| Cell::new(self.network.name(id)).write(&mut line));
-        end_line(&mut line);
+        for id in self.network.ids() {
+            add_cell(&mut line, self.network.name(id));
+        }
+        line.pop();
+        line.push(b'\n');
         line
     }
 
@@ -43,58 +46,52 @@ impl<'a> CaseWriter<'a> {
         self.count.div_ceil(self.simulator.block_length())
     }
 
-    /// The rows of some blocks, which are made side by side.
-    pub fn blocks(&self, blocks: Range<u64>) -> Outcome<Vec<Vec<u8>>> {
-        let texts: Vec<_> = blocks.into_par_iter().map(|block| self.block(block)).collect();
-        texts.into_iter().collect()
+    /// Replaces `text` with the rows of one block.
+    pub fn block(&self, block: u64, text: &mut Vec<u8>) -> Outcome<()> {
+        let (full, mut end) = (self.simulator.block_length(), 0);
+        self.simulator.block(block, full.min(self.count - block * full) as usize, |tile, length| {
+            for case in 0..length {
+                text.resize(text.len().max(end + self.longest_row + STRIDE), 0);
+                end += self.row(tile, case, &mut text[end..]);
+            }
+        })?;
+        text.truncate(end);
+        Ok(())
     }
 
-    fn block(&self, block: u64) -> Outcome<Vec<u8>> {
-        let (full, mut text) = (self.simulator.block_length(), Vec::new());
-        self.simulator.block(block, full.min(self.count - block * full), |case| {
-            for (point, cells) in case.iter().zip(&self.cells) {
-                match point {
-                    Point::State(state) => cells[state.index()].write(&mut text),
-                    Point::Real(value) => {
-                        serde_json::to_writer(&mut text, value).expect("writing a number to memory cannot fail");
-                        text.push(b',');
+    /// Writes a row where there is room for it, and gives its length.
+    fn row(&self, tile: &[Column], case: usize, room: &mut [u8]) -> usize {
+        let mut end = 0;
+        for (column, cells) in tile.iter().zip(&self.cells) {
+            match column {
+                Column::States(states) => {
+                    let cell = &cells[states[case].index()];
+                    match cell.end - cell.start {
+                        ..=STRIDE => room[end..][..STRIDE].copy_from_slice(&self.pool[cell.start..][..STRIDE]),
+                        length => room[end..][..length].copy_from_slice(&self.pool[cell.clone()]),
                     }
+                    end += cell.end - cell.start;
+                }
+                Column::Reals(values) => {
+                    let mut rest = &mut room[end..][..STRIDE];
+                    serde_json::to_writer(&mut rest, &values[case]).expect("a double takes at most 24 characters");
+                    rest[0] = b',';
+                    end += STRIDE - rest.len() + 1;
                 }
             }
-            end_line(&mut text);
-        })?;
-        Ok(text)
+        }
+        room[end.saturating_sub(1)] = b'\n';
+        end
     }
 }
 
-impl Cell {
-    fn new(text: &str) -> Cell {
-        let mut writer = csv::WriterBuilder::new().buffer_capacity(64).from_writer(Vec::new());
-        writer.write_record([&*escape::csv_cell(text)]).expect("writing to memory cannot fail");
-        let mut bytes = writer.into_inner().expect("writing to memory cannot fail");
-        bytes.pop();
-        bytes.push(b',');
-        match bytes.len() {
-            length @ ..=PADDED => Cell::Short(std::array::from_fn(|place| *bytes.get(place).unwrap_or(&0)), length),
-            _ => Cell::Long(bytes),
-        }
-    }
-
-    #[inline]
-    fn write(&self, text: &mut Vec<u8>) {
-        match self {
-            Cell::Short(bytes, length) => {
-                let end = text.len() + length;
-                text.extend_from_slice(bytes);
-                text.truncate(end);
-            }
-            Cell::Long(bytes) => text.extend_from_slice(bytes),
-        }
-    }
-}
-
-/// Puts a line end in place of the last comma.
-fn end_line(text: &mut Vec<u8>) {
-    text.pop();
-    text.push(b'\n');
+/// Adds a cell and a comma, and gives their place.
+fn add_cell(text: &mut Vec<u8>, cell: &str) -> Range<usize> {
+    let start = text.len();
+    let mut writer =
+        csv::WriterBuilder::new().buffer_capacity(64).terminator(csv::Terminator::CRLF).from_writer(&mut *text);
+    writer.write_record([&*escape::csv_cell(cell)]).expect("writing to memory cannot fail");
+    drop(writer);
+    text.splice(text.len() - "\r\n".len().., *b",");
+    start..text.len()
 }

@@ -85,6 +85,8 @@ impl<'a> Integrand<'a> {
         let (tangents, mut scale, mut invalid) = (self.tangents.borrow(), 0.0, None);
         for factor in &self.factors {
             match factor.ln(|argument| factor.arguments[argument].at(place, &tangents)) {
+                // A later factor with curves in it may be 0 only because of what is not valid.
+                f64::NEG_INFINITY if invalid.is_some() && factor.arguments.iter().any(|it| !it.curves.is_empty()) => {}
                 f64::NEG_INFINITY => return Mass::ZERO,
                 ln if ln.is_finite() => scale += ln,
                 _ => invalid = invalid.or(Some(factor.owner)),

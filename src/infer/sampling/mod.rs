@@ -15,9 +15,8 @@ mod world;
 
 use rand::{Rng, SeedableRng};
 
-pub use simulator::Simulator;
+pub use simulator::{Column, Simulator};
 pub use statistics::{distribution, statistic};
-pub use world::Point;
 
 use super::{Failure, Outcome, Sampling};
 use crate::diagnostic::Code;

@@ -7,7 +7,7 @@ use super::shape::compile;
 use super::step::Step;
 use super::world::{Key, Point, World};
 use crate::graph;
-use crate::infer::{Failure, Outcome};
+use crate::infer::{Failure, Outcome, invalid_distribution};
 use crate::model::{Formula, Network, Observation, VariableId};
 
 pub struct Model<'a> {
@@ -91,9 +91,8 @@ impl<'a> Model<'a> {
         (likelihood.unwrap_or(f64::NEG_INFINITY), correction)
     }
 
-    /// Sets each hidden variable to what `draw` gives, and gives the logarithm of the evidence's likelihood.
     #[inline]
-    pub fn forward(&self, world: &mut World, mut draw: impl FnMut(&Step, &World) -> Option<Point>) -> Outcome<f64> {
+    fn forward(&self, world: &mut World, mut draw: impl FnMut(&Step, &World) -> Option<Point>) -> Outcome<f64> {
         let mut likelihood = 0.0;
         for step in &self.steps {
             let Some(observed) = step.observed else {
@@ -117,7 +116,7 @@ impl<'a> Model<'a> {
 
     #[cold]
     fn invalid(&self, step: &Step) -> Failure {
-        crate::infer::invalid_distribution(self.network, step.variable)
+        invalid_distribution(self.network, step.variable)
     }
 }
 

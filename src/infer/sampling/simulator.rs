@@ -1,17 +1,29 @@
 //! Whole cases drawn from a network, in blocks that can be made in any order.
+//!
+//! A block is drawn a tile at a time, and a tile a variable at a time: draws from one table then do not wait for one
+//! another, and their branches are all alike.
 
 use super::generator;
 use super::model::Model;
 use super::world::Point;
-use crate::infer::{Failure, Outcome};
-use crate::model::Network;
+use crate::infer::{Failure, Outcome, invalid_distribution};
+use crate::model::{Network, State};
+
+/// Cases in a tile.
+pub const TILE: usize = 64;
 
 /// About how many values a block holds.
-const BLOCK_VALUES: usize = 1 << 16;
+const BLOCK_VALUES: usize = 1 << 17;
 
 pub struct Simulator<'a> {
     model: Model<'a>,
     seed: u64,
+}
+
+/// One variable's values in a tile.
+pub enum Column {
+    States([State; TILE]),
+    Reals(Box<[f64; TILE]>),
 }
 
 impl<'a> Simulator<'a> {
@@ -25,19 +37,50 @@ impl<'a> Simulator<'a> {
 
     /// How many cases a full block has. It depends on the network alone, so a longer run starts with a shorter one.
     pub fn block_length(&self) -> u64 {
-        BLOCK_VALUES.div_ceil(self.model.network.len().max(1)) as u64
+        (BLOCK_VALUES.div_ceil(TILE * self.model.network.len().max(1)) * TILE) as u64
     }
 
-    /// Draws the first `length` cases of a block, each as the variables' values in declared order.
-    pub fn block(&self, block: u64, length: u64, mut take: impl FnMut(&[Point])) -> Outcome<()> {
+    /// Draws the first `length` cases of a block. `take` gets each tile in declared order, and how much of it is wanted.
+    pub fn block(&self, block: u64, length: usize, mut take: impl FnMut(&[Column], usize)) -> Outcome<()> {
+        let network = self.model.network;
         let (mut world, mut random) = (self.model.start.clone(), generator(self.seed, block));
-        let mut case = vec![Point::Real(0.0); self.model.network.len()];
-        for _ in 0..length {
-            self.model.forward(&mut world, |step, world| {
-                step.draw(world, &mut random).inspect(|&point| case[step.variable.index()] = point)
-            })?;
-            take(&case);
+        let mut tile: Vec<Column> = network.ids().map(|id| Column::new(network.variable(id).is_real())).collect();
+        for first in (0..length).step_by(TILE) {
+            for step in &self.model.steps {
+                if let Some(states) = step.draw_column(&tile, &mut random) {
+                    tile[step.variable.index()] = Column::States(states);
+                    continue;
+                }
+                for case in 0..TILE {
+                    network.parents(step.variable).iter().for_each(|&id| world.set(id, tile[id.index()].get(case)));
+                    let point = step.draw(&world, &mut random);
+                    tile[step.variable.index()]
+                        .set(case, point.ok_or_else(|| invalid_distribution(network, step.variable))?);
+                }
+            }
+            take(&tile, TILE.min(length - first));
         }
         Ok(())
+    }
+}
+
+impl Column {
+    fn new(is_real: bool) -> Column {
+        if is_real { Column::Reals(Box::new([0.0; TILE])) } else { Column::States([State::default(); TILE]) }
+    }
+
+    fn get(&self, case: usize) -> Point {
+        match self {
+            Column::States(states) => Point::State(states[case]),
+            Column::Reals(values) => Point::Real(values[case]),
+        }
+    }
+
+    fn set(&mut self, case: usize, point: Point) {
+        match (self, point) {
+            (Column::States(states), Point::State(state)) => states[case] = state,
+            (Column::Reals(values), Point::Real(value)) => values[case] = value,
+            _ => {}
+        }
     }
 }

@@ -6,11 +6,9 @@ use rand::{Rng, RngExt};
 
 use super::Generator;
 use super::shape::Shape;
+use super::simulator::{Column, TILE};
 use super::world::{Key, Point, World};
 use crate::model::{Cpt, Local, Network, State, VariableId};
-
-/// Rows up to this long are searched without branches, and longer ones by halving.
-const SHORT_ROW: usize = 8;
 
 pub struct Step<'a> {
     pub variable: VariableId,
@@ -50,16 +48,28 @@ impl<'a> Step<'a> {
     pub fn draw(&self, world: &World, random: &mut Generator) -> Option<Point> {
         let case = world.case(&self.key);
         match &self.rule {
-            Rule::Table { bounds, .. } => {
-                let (row, drawn) = (&bounds[case * self.states..][..self.states - 1], random.next_u64() >> 1);
-                Some(Point::State(State::new(match row.len() {
-                    1 => usize::from(row[0] <= drawn),
-                    ..SHORT_ROW => row.iter().filter(|&&bound| bound <= drawn).count(),
-                    _ => row.partition_point(|&bound| bound <= drawn),
-                })))
-            }
+            Rule::Table { bounds, .. } => Some(Point::State(draw_state(bounds, self.states, case, random))),
             Rule::Shapes(shapes) => shapes[case].draw(world, random),
         }
+    }
+
+    /// A draw for each case of a tile, if the distribution is a table.
+    pub fn draw_column(&self, tile: &[Column], random: &mut Generator) -> Option<[State; TILE]> {
+        let Rule::Table { bounds, .. } = &self.rule else { return None };
+        let mut cases = [0; TILE];
+        for &(parent, stride) in &self.key.strides {
+            let Column::States(states) = &tile[parent.index()] else { return None };
+            for (case, state) in cases.iter_mut().zip(states) {
+                *case += state.index() * stride;
+            }
+        }
+        // A copy of the generator can stay in registers.
+        let (mut states, mut copy) = ([State::default(); TILE], random.clone());
+        for (state, &case) in states.iter_mut().zip(&cases) {
+            *state = draw_state(bounds, self.states, case, &mut copy);
+        }
+        *random = copy;
+        Some(states)
     }
 
     /// A draw that favours unlikely values, with the logarithm of the factor that makes up for that.
@@ -111,6 +121,19 @@ impl<'a> Step<'a> {
     pub fn has_atom(&self) -> bool {
         matches!(&self.rule, Rule::Shapes(shapes) if self.states == 0 && shapes.iter().any(Shape::has_atom))
     }
+}
+
+/// Short rows are counted through, since a branch on a random number is always a surprise.
+#[inline(always)]
+fn draw_state(bounds: &[u64], states: usize, case: usize, random: &mut Generator) -> State {
+    let (row, drawn) = (&bounds[case * states..][..states - 1], random.next_u64() >> 1);
+    let passed = |bound: &u64| usize::from(*bound <= drawn);
+    State::new(match row {
+        [first] => passed(first),
+        [first, second] => passed(first) + passed(second),
+        [first, second, third] => passed(first) + passed(second) + passed(third),
+        _ => row.partition_point(|&bound| bound <= drawn),
+    })
 }
 
 /// Dividing by the row's own sum makes its last possible state end at exactly 1, so no impossible state is drawn.

@@ -27,6 +27,7 @@ struct Group {
     count: f64,
     weight: f64,
     squares: f64,
+    heaviest: f64,
 }
 
 impl Tally {
@@ -41,8 +42,10 @@ impl Tally {
         self.raise_scale(ln_weight);
         let weight = if ln_weight == self.scale { 1.0 } else { (ln_weight - self.scale).exp() };
         let group = &mut self.groups[group];
-        *group =
-            Group { count: group.count + 1.0, weight: group.weight + weight, squares: group.squares + weight * weight };
+        group.count += 1.0;
+        group.weight += weight;
+        group.squares += weight * weight;
+        group.heaviest = group.heaviest.max(weight);
         weight
     }
 
@@ -53,6 +56,7 @@ impl Tally {
             self.sums.iter_mut().for_each(|sum| *sum *= factor);
             for group in &mut self.groups {
                 group.weight *= factor;
+                group.heaviest *= factor;
                 group.squares *= factor * factor;
             }
         }
@@ -98,7 +102,9 @@ impl Samples {
         } else if unseen > f64::max(0.05, 1.0 / effective.sqrt()) {
             "what is given is best explained by cases too rare to have been drawn".into()
         } else {
-            return Ok(Sound { samples: self, group, weight, effective, resolution: unseen.max(1.0 / effective) });
+            let heaviest = self.batches.iter().map(|batch| batch.groups[group].heaviest).fold(0.0, f64::max);
+            let resolution = unseen.max(heaviest * self.correlation_time / weight);
+            return Ok(Sound { samples: self, group, weight, effective, resolution });
         };
         Err(unreliable(&reason, "leave out `by` for the exact answer, or try more `samples` or another sampler"))
     }
@@ -109,7 +115,7 @@ pub struct Sound<'a> {
     group: usize,
     weight: f64,
     pub effective: f64,
-    /// The least share of the weight that the samples can tell from none.
+    /// The least share of the weight that the samples can tell from none: one more like the heaviest would have it.
     pub resolution: f64,
 }
 

@@ -91,7 +91,7 @@ impl World {
 /// Numbers the cases of some discrete variables, with the last one changing fastest.
 #[derive(Default)]
 pub struct Key {
-    strides: Vec<(VariableId, usize)>,
+    pub strides: Vec<(VariableId, usize)>,
 }
 
 impl Key {
