@@ -51,7 +51,7 @@ pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
     loop {
         let byte = bytes.get(at).copied().unwrap_or(b'\n');
         let length = match byte {
-            b' ' | b'\t' => {
+            b' ' | b'\t' | 0x0B | 0x0C => {
                 at += 1;
                 continue;
             }
@@ -66,7 +66,7 @@ pub fn piece(text: &str, start: usize, shape: Shape, room: usize) -> Piece {
                 }
                 None => break,
             },
-            b'#' | b'/' | 0x0B | 0x0C | 0xC2.. if let Some(length) = blank_length(&text[at..]) => {
+            b'#' | b'/' | 0xC2.. if let Some(length) = blank_length(&text[at..]) => {
                 // Another language's comment stays, for the grammar to refuse.
                 piece.blanks.extend((byte != b'/').then_some(at..at + length));
                 at += length;
