@@ -29,7 +29,10 @@ pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: 
 
     let mut graph = Graph::new(network).with_given(&observed).with_asked(&picked);
     let (mut trouble, mut questions) = (Trouble::default(), Vec::new());
-    if has_tables {
+    if network.is_empty() {
+        trouble.notice =
+            "The explorer shows what is declared outside any problem, and there is no variable there.".into();
+    } else if has_tables {
         let hidden = network.ids().filter(|id| observed.binary_search(id).is_err()).collect_vec();
         let known = beliefs(session.solver(), network, &hidden, &given, &mut trouble);
         questions.extend(marginals_question(network, &hidden, &known, &given));

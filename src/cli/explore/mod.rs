@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use bnl::explore::Explorer;
-use bnl::render::{Role, Text};
+use bnl::render::{Role, Text, json};
 use bnl::source::{Loader, Located};
 use clap::Args;
 
@@ -43,8 +43,18 @@ pub fn run(Arguments { file, port }: Arguments, context: &Context) -> Result {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| cannot(error).help("leave out `--port` to take any that is free"))?;
     let address = format!("http://{}/", listener.local_addr().map_err(cannot)?);
-    let greeting = Text::plain(format_args!("Exploring {file} at ")).then(Role::Heading, address);
-    context.printer().text(&greeting.then(Role::Faint, " (Ctrl-C stops)"))?;
+    if context.options.json {
+        let fields = [
+            ("kind", "explore".into()),
+            ("file", file.as_str().into()),
+            ("line", 1.into()),
+            ("address", address.into()),
+        ];
+        console::out(|out| json::fields(out, &fields))?;
+    } else {
+        let greeting = Text::plain(format_args!("Exploring {file} at ")).then(Role::Heading, address);
+        context.printer().text(&greeting.then(Role::Faint, " (Ctrl-C stops)"))?;
+    }
     console::flush()?;
 
     let time_limit = context.options.timeout.unwrap_or(TIME_LIMIT);

@@ -15,7 +15,10 @@ const MARGIN: f64 = 16.0;
 const SPACING: Spacing = Spacing { nodes: 28.0, edges: 14.0, is_balanced: true };
 
 /// How far an edge may stray from its place while it passes a layer.
-const LEAN: f64 = 0.5 * SPACING.nodes;
+const LEAN: f64 = 0.35 * SPACING.nodes;
+
+/// How far outside a layer an edge that passes it turns, so that its curve clears the corners of the nodes.
+const CLEARANCE: f64 = 8.0;
 
 /// The least and most room between layers.
 const GAPS: [f64; 2] = [48.0, 1200.0];
@@ -139,8 +142,8 @@ impl Page {
             middles.tuple_windows().zip(&route.offsets).zip(bands).flat_map(|(((before, _, after), offset), band)| {
                 // It leans the way that it is going, as far as the room beside the nodes allows.
                 let slope = (after[along] - before[along]) / (after[through] - before[through]);
-                let lean = (slope * (band[1] - band[0]) / 2.0).clamp(-LEAN, LEAN);
-                [self.point(offset - lean, band[0]), self.point(offset + lean, band[1])]
+                let lean = (slope * ((band[1] - band[0]) / 2.0 + CLEARANCE)).clamp(-LEAN, LEAN);
+                [self.point(offset - lean, band[0] - CLEARANCE), self.point(offset + lean, band[1] + CLEARANCE)]
             });
         let passes = passes.collect_vec();
         let [from, to] = frames.map(Frame::middle);
