@@ -57,8 +57,10 @@ pub const PLOT_SERIES: usize = 12;
 /// Bars of one colour in one plot.
 pub const PLOT_BARS: usize = 10_000;
 
-/// Steps spent on untangling a graph's edges. A graph that needs more is drawn in plain layers.
-pub const LAYOUT_STEPS: usize = 200_000_000;
+/// Places where an edge passes a layer of a drawn graph, and steps spent on untangling its edges. A graph that needs
+/// more of either is drawn in plain layers.
+pub const LAYOUT_PASSES: usize = 40_000;
+pub const LAYOUT_STEPS: usize = 100_000_000;
 
 /// Bytes in a student's submission.
 pub const SUBMISSION_BYTES: usize = 8 << 20;

@@ -60,6 +60,9 @@ impl Plotter<'_> {
         if let Some(variable) = subject_of_event(query).filter(|_| query.conditions.is_empty()) {
             return self.bars_of_event(variable);
         }
+        if query.over.is_empty() && query.conditions.is_empty() {
+            return self.bars_of_truth();
+        }
         // The probabilities of an event stand side by side, one for each condition.
         let (across, apart) =
             if query.over.is_empty() { (&query.conditions, &query.over) } else { (&query.over, &query.conditions) };
@@ -73,6 +76,19 @@ impl Plotter<'_> {
         let (variable, event) = (self.network.variable(id), Formula::All(self.query.event.clone()));
         let happens = variable.states().all().map(|state| event.holds(&|_| Known::state(variable, state))).collect();
         Ok(Bars { event: Some((happens, self.chance(self.query.event.clone(), &whole.given)?)), ..bars })
+    }
+
+    /// An event about several variables, beside its complement.
+    fn bars_of_truth(&mut self) -> Outcome<Bars> {
+        let chance = self.chance(self.query.event.clone(), &self.query.given)?;
+        let series = BarSeries { label: String::new(), heights: vec![chance.clone(), Number::ONE - &chance] };
+        Ok(Bars {
+            title: String::new(),
+            across: String::new(),
+            categories: vec!["true".into(), "false".into()],
+            series: vec![series],
+            event: Some((vec![true, false], chance)),
+        })
     }
 
     /// The query's cells are those of `across` and then `apart`.

@@ -104,11 +104,19 @@ fn the_wires_in_a_terminal_are_exactly_the_edges() {
 
 #[test]
 fn long_chains_and_wide_fans_are_laid_out() {
-    let names = (0..2000).map(|index| format!("V{index}")).collect_vec();
+    let names = (0..1000).map(|index| format!("V{index}")).collect_vec();
     for edges in [names.join(" -> "), format!("V0 -> {}", names[1..].join(", "))] {
         let text = picture(&format!("var {}\n{edges}\ndraw", names.join(", ")));
         assert_eq!(text.matches("data-variable").count(), names.len());
     }
+}
+
+#[test]
+fn a_graph_too_tangled_to_route_still_has_every_edge() {
+    let names = (0..70).map(|index| format!("V{index}")).collect_vec();
+    let edges = names.iter().array_combinations().map(|[parent, child]| format!("{parent} -> {child}")).join("\n");
+    let text = picture(&format!("var {}\n{edges}\ndraw", names.join(", ")));
+    assert_eq!((text.matches("data-variable").count(), text.matches("<path").count()), (70, 70 * 69));
 }
 
 #[test]

@@ -17,10 +17,14 @@ pub struct Row {
     pub chance: Option<Number>,
 }
 
-/// On one line, and no longer than `most` characters.
+/// On one line, and no longer than `most` characters. It keeps its end, which is where long names tend to differ.
 pub fn clipped(text: &str, most: usize) -> String {
-    let text = escape::terminal(text);
-    if text.chars().nth(most).is_some() { text.chars().take(most - 1).chain(['…']).collect() } else { text.into() }
+    let characters = escape::terminal(text).chars().collect_vec();
+    if characters.len() <= most {
+        return String::from_iter(characters);
+    }
+    let end = (most - 1) / 2;
+    characters[..most - 1 - end].iter().chain(&['…']).chain(&characters[characters.len() - end..]).collect()
 }
 
 /// A node's name, as `do(J)` if an intervention sets it.

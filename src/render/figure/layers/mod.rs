@@ -62,6 +62,14 @@ impl Layers {
             }
             layers.in_reading_order().trimmed(breadths)
         };
+        // The library makes a node of every pass before it counts the work, so those are counted here.
+        let plain = stacked(network, breadths, spacing);
+        let layer = |id: VariableId| plain.slots[id.index()].layer;
+        if network.edges().map(|(parent, child)| layer(child) - layer(parent) - 1).sum::<usize>()
+            > limits::LAYOUT_PASSES
+        {
+            return finished(plain);
+        }
         let mut work = Work::default();
         let attempts = (0..ATTEMPTS).map_while(|attempt| {
             (work.0 < SEARCH_STEPS).then(|| untangled(network, breadths, spacing, attempt, &mut work))?
@@ -69,7 +77,7 @@ impl Layers {
         let best = attempts
             .map(finished)
             .reduce(|best, next| if next.sideways() < CLEARLY_BETTER * best.sideways() { next } else { best });
-        best.unwrap_or_else(|| finished(stacked(network, breadths, spacing)))
+        best.unwrap_or_else(|| finished(plain))
     }
 
     /// The depth of each layer, which is that of its deepest node.
@@ -152,15 +160,24 @@ fn untangled(network: &Network, breadths: &[f64], spacing: Spacing, attempt: u32
     Some(Layers { slots, routes: network.edges().map(route).collect::<Option<_>>()?, breadth: 0.0 })
 }
 
-/// Each node in the layer after its last parent, with straight edges.
+/// Each node just after its parents, or just before its children if it has as many of those. Edges are straight.
 fn stacked(network: &Network, breadths: &[f64], spacing: Spacing) -> Layers {
-    let mut slots = vec![Slot::default(); network.len()];
-    let mut filled = vec![0.0; network.len()];
+    let mut layers = vec![0; network.len()];
     for &id in network.parents_first() {
-        let layer = network.parents(id).iter().map(|parent| slots[parent.index()].layer + 1).max().unwrap_or(0);
-        slots[id.index()] = Slot { layer, offset: filled[layer] + breadths[id.index()] / 2.0 };
-        filled[layer] += breadths[id.index()] + spacing.nodes;
+        layers[id.index()] = network.parents(id).iter().map(|parent| layers[parent.index()] + 1).max().unwrap_or(0);
     }
+    for &id in network.parents_first().iter().rev() {
+        let before = network.children(id).iter().map(|child| layers[child.index()] - 1).min();
+        if let Some(before) = before.filter(|_| network.children(id).len() >= network.parents(id).len()) {
+            layers[id.index()] = before;
+        }
+    }
+    let mut filled = vec![0.0; network.len()];
+    let slot = |(layer, breadth): (usize, &f64)| {
+        filled[layer] += breadth + spacing.nodes;
+        Slot { layer, offset: filled[layer] - breadth / 2.0 }
+    };
+    let slots = layers.into_iter().zip(breadths).map(slot).collect();
     let routes = network.edges().map(|(parent, child)| Route { parent, child, offsets: vec![] }).collect();
     Layers { slots, routes, breadth: 0.0 }
 }

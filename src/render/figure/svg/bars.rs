@@ -49,7 +49,7 @@ pub fn draw(bars: &Bars, style: Style) -> String {
             }
         }
     }
-    let name = |category: usize| (share(category), words::clipped(&bars.categories[category], 18));
+    let name = |category: usize| (share(category), words::clipped(&bars.categories[category], 22));
     let stride = stride(bars, room);
     plot.finish(&body.clone().filter(|category| category % stride == 0).map(name).collect_vec(), &bars.across)
 }
