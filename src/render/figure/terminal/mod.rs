@@ -30,18 +30,19 @@ fn outline(graph: &Graph, style: Style) -> Text {
         .map(|(count, noun)| phrase::count(count, noun));
     let mut text = Text::new(Role::Faint, counts.join(", "));
     text.end_line();
-    let width = network.ids().map(|id| heading(graph, id).width()).max().unwrap_or(0);
+    let labelled = |id: VariableId| match &network.variable(id).label {
+        Some(label) => heading(graph, id).then(Role::Faint, format_args!(" \"{}\"", words::clipped(label, 40))),
+        None => heading(graph, id),
+    };
+    let width = network.ids().map(|id| labelled(id).width()).max().unwrap_or(0);
     let shown = style.rows_shown(network.len());
     for &id in &network.parents_first()[..shown] {
-        let name = heading(graph, id);
+        let name = labelled(id);
         text.append(&name).pad(width - name.width());
         for (index, &parent) in network.parents(id).iter().enumerate() {
             let role = if graph.is_on_trail(parent, id) { Role::Warning } else { Role::Plain };
             let arrow = if graph.is_cut_off(id) { " cut from " } else { " ← " };
             text.push(Role::Faint, if index == 0 { arrow } else { ", " }).push(role, network.name(parent));
-        }
-        if let Some(label) = &network.variable(id).label {
-            text.pad(2).push(Role::Faint, words::clipped(label, 60));
         }
         text.end_line().append_lines(&beliefs(graph, id, style), 4);
     }
