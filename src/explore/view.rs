@@ -91,7 +91,8 @@ impl<'a> Finding<'a> {
     }
 
     fn to_json(&self, network: &Network, conflict: &[VariableId]) -> Value {
-        json!({"name": network.name(self.variable), "value": self.value, "conflicts": conflict.contains(&self.variable)})
+        let conflicts = conflict.contains(&self.variable);
+        json!({"name": network.name(self.variable), "value": self.value, "conflicts": conflicts})
     }
 }
 

@@ -127,6 +127,11 @@ pub(super) fn pieces(curve: &Curve, height: impl Fn(&Number) -> f64) -> Vec<Vec<
     stretches.filter(|stretch| !stretch.is_empty()).map(<[Point]>::to_vec).collect()
 }
 
+/// Down to the level axis. For a ring that is its inside, with a sign.
+pub(super) fn area_under(path: &[Point]) -> f64 {
+    path.iter().tuple_windows().map(|(start, end)| (end[0] - start[0]) * start[1].midpoint(end[1])).sum()
+}
+
 /// The least and greatest of the values that are finite.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
     values.into_iter().filter(|value| value.is_finite()).minmax().into_option().map(Into::into)

@@ -15,6 +15,9 @@ const SHARES: [f64; 4] = [0.95, 0.75, 0.5, 0.25];
 const STEPS: usize = 64;
 const ESTIMATED_STEPS: usize = 14;
 
+/// Densities that add up to less than this leave out part of the distribution. A grid is a rough way to add them.
+const SHOWN_MASS: f64 = 0.85;
+
 impl Plotter<'_> {
     /// `P(X1, X2 | ...)`.
     pub fn contours(mut self, across: VariableId, up: VariableId) -> Outcome<Chart> {
@@ -32,6 +35,9 @@ impl Plotter<'_> {
                 if matches!(density, Number::Estimate(_)) {
                     chart.estimate.get_or_insert(density);
                 }
+            }
+            if chart.estimate.is_none() && grid.mass(&densities) < SHOWN_MASS {
+                return Err(plotter.without_density(&[across, up]));
             }
             Ok(SHARES.iter().map(|&share| grid.contour(&densities, share)).collect())
         })
@@ -62,6 +68,11 @@ struct Grid {
 impl Grid {
     fn unsheared(&self, along: f64, above: f64) -> Point {
         [along, above + self.slope * along]
+    }
+
+    fn mass(&self, densities: &[f64]) -> f64 {
+        let [width, height] = [self.along, self.above].map(|[low, high]| (high - low) / self.steps as f64);
+        densities.iter().sum::<f64>() * width * height
     }
 
     fn contour(&self, densities: &[f64], share: f64) -> Mark {

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use itertools::Itertools;
 
-use super::chart::{Chart, Mark, Point, Scale, Series, Shape, extent, pieces};
+use super::chart::{Chart, Mark, Point, Scale, Series, Shape, area_under, extent, pieces};
 use super::plotter::{Plotter, steps, widened};
 use crate::infer::{Failure, Outcome, Statistic};
 use crate::limits;
@@ -15,6 +15,9 @@ const DRAWN_COMPONENTS: usize = 6;
 
 /// The components whose peaks a curve makes sure to visit.
 const TRACED_COMPONENTS: usize = 64;
+
+/// A density with less area than this would leave out part of the distribution.
+const SHOWN_MASS: f64 = 0.99;
 
 impl Plotter<'_> {
     /// `P(T | ...)`, or with an event `P(30 <= T <= 45 | ...)`.
@@ -30,15 +33,17 @@ impl Plotter<'_> {
             let curve = plotter.trace(range, &landmarks, |plotter, value| {
                 plotter.statistic(Statistic::Density(vec![(variable, value)]), given)
             })?;
-            let mut marks = Vec::new();
+            let mut marks = chart.line(&curve);
+            let lines = pieces(&curve, Number::to_f64);
+            if chart.estimate.is_none() && lines.iter().map(|line| area_under(line)).sum::<f64>() < SHOWN_MASS {
+                return Err(plotter.without_density(&[variable]));
+            }
             if !plotter.query.event.is_empty() {
                 let shape = Shape::Area(plotter.chance(plotter.query.event.clone(), given)?);
-                let lines = pieces(&curve, Number::to_f64);
-                marks.push(Mark { shape, paths: lines.iter().flat_map(|line| areas(line, &event)).collect() });
+                marks.insert(0, Mark { shape, paths: lines.iter().flat_map(|line| areas(line, &event)).collect() });
             } else if plotter.query.conditions.is_empty() && summary.components.len() <= DRAWN_COMPONENTS {
-                marks.extend(summary.components.iter().map(|part| bell(part, range)));
+                marks.splice(..0, summary.components.iter().map(|part| bell(part, range)));
             }
-            marks.extend(chart.line(&curve));
             Ok(marks)
         })
     }

@@ -67,7 +67,7 @@ pub fn probability(solver: &mut Solver, network: &Arc<Network>, query: &Query, m
         (&[output], &[input]) if asks_only(1) => plotter.regression(output, input),
         _ => Err(Failure::refused(
             Code::Type,
-            "this distribution has too many dimensions to plot",
+            "no kind of plot shows this mix of variables",
             "with real variables X and Y and a discrete D, plot `P(X | D)`, `P(D | X)`, `P(Y | X)` or `P(X, Y)`",
         )),
     };

@@ -8,7 +8,7 @@ use super::chart::{Chart, Mark, Series, extent};
 use crate::diagnostic::Code;
 use crate::infer::{Failure, Method, Outcome, Solver, Statistic};
 use crate::limits;
-use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count};
+use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count, spelling};
 use crate::phrase;
 
 /// The probability that a range leaves out at each end.
@@ -95,6 +95,14 @@ impl<'a> Plotter<'a> {
     pub fn chance(&mut self, event: Vec<Formula>, given: &[Observation]) -> Outcome<Number> {
         let query = Query { event, given: given.to_vec(), ..Query::default() };
         Ok(self.solver.probability(self.network, &query, self.method)?.swap_remove(0))
+    }
+
+    pub fn without_density(&self, variables: &[VariableId]) -> Failure {
+        let names = variables.iter().map(|&id| spelling::name(self.network.name(id))).collect_vec();
+        let places = phrase::agree(names.len(), "single values", "lines or points");
+        let subject = phrase::and_list(names.iter().map(|name| format!("`{name}`")));
+        let message = format!("a density cannot show {subject}, because some of the probability lies on {places}");
+        Failure::refused(Code::Undefined, message, format!("`plot cdf({})` shows such values as steps", names[0]))
     }
 
     /// Where nearly all of a quantity lies.

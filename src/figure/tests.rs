@@ -54,11 +54,9 @@ fn assert_follows(mark: &Mark, function: impl Fn(f64) -> f64) {
     }
 }
 
-/// Between its paths and the level axis, which for a ring is its inside.
 fn area(mark: &Mark) -> f64 {
-    let under =
-        |path: &Vec<Point>| path.iter().tuple_windows().map(|(a, b)| (b[0] - a[0]) * a[1].midpoint(b[1])).sum::<f64>();
-    mark.paths.iter().map(under).sum::<f64>().abs()
+    let closed = |path: &Vec<Point>| [path, &path[..usize::from(mark.shape.is_region())]].concat();
+    mark.paths.iter().map(|path| chart::area_under(&closed(path))).sum()
 }
 
 #[test]
@@ -159,6 +157,11 @@ fn formulas_have_gaps_and_a_scale_on_which_all_show() {
 fn what_cannot_be_plotted_is_refused() {
     let cases = [
         (format!("{DELAYS}\nplot P(+Late | Delay, Trip)"), Code::Type),
+        (format!("{TIMES}\nplot P(T | do(T = 5))"), Code::Undefined),
+        (
+            format!("{TIMES}\nvar Over: real; T -> Over; cpt Over | T {{ is max(T, 25) }}; plot P(Over)"),
+            Code::Undefined,
+        ),
         (format!("{DELAYS}\nplot P(Delay)"), Code::MissingTable),
         (format!("{TIMES}\nplot P(T | +J, -J)"), Code::ImpossibleEvidence),
         (format!("{TIMES}\nvar N {{ 1..13 }}; cpt N {{ uniform }}; plot P(T | N)"), Code::TooLarge),

@@ -68,7 +68,8 @@ fn mark(mark: &Mark) -> Value {
     let mut object = match &mark.shape {
         Shape::Line => json!({"shape": "line"}),
         Shape::Component(part) => {
-            json!({"shape": "component", "weight": number(&part.weight), "mean": number(&part.mean), "sd": number(&part.sd)})
+            let [weight, mean, sd] = [&part.weight, &part.mean, &part.sd].map(number);
+            json!({"shape": "component", "weight": weight, "mean": mean, "sd": sd})
         }
         Shape::Area(chance) => json!({"shape": "area", "probability": number(chance)}),
         Shape::Band => json!({"shape": "band"}),
