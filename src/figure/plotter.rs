@@ -99,7 +99,7 @@ impl<'a> Plotter<'a> {
 
     pub fn without_density(&self, variables: &[VariableId]) -> Failure {
         let names = variables.iter().map(|&id| spelling::name(self.network.name(id))).collect_vec();
-        let places = phrase::agree(names.len(), "single values", "lines or points");
+        let places = phrase::agree(names.len(), "single values", "lines, points or very narrow peaks");
         let subject = phrase::and_list(names.iter().map(|name| format!("`{name}`")));
         let message = format!("a density cannot show {subject}, because some of the probability lies on {places}");
         Failure::refused(Code::Undefined, message, format!("`plot cdf({})` shows such values as steps", names[0]))
