@@ -1,4 +1,4 @@
-"""Loading files of over 1 MB in each format: a whole bnl process, beside one call inside a running Python."""
+"""Loading files of over 1 MB in each format: neither side is charged for starting up."""
 
 import itertools
 import subprocess
@@ -53,7 +53,7 @@ def as_uai(network: Network) -> str:
 
 
 def load(bench: Bench, path: Path) -> float:
-    return bench.seconds([bench.bnl, "check", path], least_runs=3)
+    return bench.seconds([bench.bnl, "check", path], least_runs=3) - bench.seconds([bench.bnl, "--version"])
 
 
 def load_in_peer(bench: Bench, path: Path) -> float | None:

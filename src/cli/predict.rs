@@ -55,7 +55,12 @@ pub fn run(arguments: Arguments, context: &Context) -> Result {
     let input: Box<dyn Read> =
         if cases == "-" { Box::new(io::stdin()) } else { Box::new(File::open(cases).map_err(unreadable)?) };
 
-    let mut reporter = Reporter { context, file: cases, is_json: context.options.json && output.is_some(), errors: 0 };
+    let mut reporter = Reporter {
+        context,
+        file: if cases == "-" { "<stdin>" } else { cases },
+        is_json: context.options.json && output.is_some(),
+        errors: 0,
+    };
     files::write(output, |out| {
         match console::busy(|| predict::predict(&request, input, out, &mut |problem| reporter.report(problem))) {
             Ok(()) => Ok(()),

@@ -43,7 +43,7 @@ impl<'a> Job<'a> {
         let Request { network, targets, ignored, monitor, .. } = request;
         let mut bound = columns::bind(network, &layout.header, ignored)?;
         let named_width =
-            layout.header.iter().positions(|heading| !heading.is_empty()).last().map_or(0, |last| last + 1);
+            layout.header.iter().positions(|heading| !heading.is_empty()).next_back().map_or(0, |last| last + 1);
         let skips_empty_rows = bound.len() < named_width;
         // The column of a lone target is evidence for nothing, so it may hold anything.
         bound.retain(|&(_, id)| *targets != [id]);

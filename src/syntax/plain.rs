@@ -1,5 +1,5 @@
-//! A short cut past the grammar for the rows that large tables are made of: `low, "5-12": 0.25, 0.75` and
-//! `low: high = 0.25, mid = 0.75`. Anything else, and so every mistake, is left to the grammar.
+//! A short cut past the grammar for the rows that large tables are made of: `low, "5-12": 0.25, 0.75`,
+//! `low: high = 0.25, mid = 0.75` and `low: is high`. Anything else, and so every mistake, is left to the grammar.
 
 use super::ast::{Comparator, Expression, ExpressionKind, Keys, Row, RowBody};
 use super::grammar::Place;
@@ -12,8 +12,11 @@ pub fn row(place: Place) -> Option<Row> {
     let keys = cursor.list(Cursor::atom, 2)?;
     cursor.eat(b": ").then_some(())?;
     let commas = cursor.rest().iter().filter(|&&byte| byte == b',').count();
-    let entries = cursor.list(Cursor::entry, commas + 1)?;
-    let row = Row { span: place.whole(), keys: Keys::Listed(keys), body: RowBody::Entries(entries) };
+    let body = match cursor.eat(b"is ") {
+        true => RowBody::Is(cursor.atom()?),
+        false => RowBody::Entries(cursor.list(Cursor::entry, commas + 1)?),
+    };
+    let row = Row { span: place.whole(), keys: Keys::Listed(keys), body };
     cursor.rest().is_empty().then_some(row)
 }
 
@@ -51,6 +54,10 @@ impl<'a> Cursor<'a> {
                 self.pass(u8::is_ascii_digit);
                 if matches!(self.rest(), [b'.', b'0'..=b'9', ..]) {
                     self.at += 1;
+                    self.pass(u8::is_ascii_digit);
+                }
+                if matches!(self.rest(), [b'e', b'-', b'0'..=b'9', ..]) {
+                    self.at += 2;
                     self.pass(u8::is_ascii_digit);
                 }
                 ExpressionKind::Number(literal::number(&text[start..self.at])?)
@@ -100,7 +107,8 @@ mod tests {
     #[test]
     fn the_short_cut_gives_what_the_grammar_gives() {
         let atoms = [
-            "a", "_b1", "0", "0.25", "007", "\"x, y\"", "\"\"", "_", "rest", "else", "1.", "2e3", "5%", "é", "\"\\n\"",
+            "a", "_b1", "0", "0.25", "007", "\"x, y\"", "\"\"", "_", "rest", "else", "1.", "2e3", "1.5e-7", "is a",
+            "5%", "é", "\"\\n\"",
         ];
         let marks = [", ", ",   ", " = ", ": ", ", ", ",", " == ", " ", ""];
         let (file, mut random, mut taken) = (Sources::default().add("", ""), Random::new(3), 0);

@@ -208,6 +208,11 @@ impl<'a> Scanner<'a> {
         let mut scanner = *self;
         while let Some(value) = scanner.number() {
             values.push(value);
+            // Large tables are mostly zeros.
+            while let [b'0', b' ', b'0'..=b'9', ..] = scanner.text.as_bytes()[scanner.position..] {
+                values.push(0.0);
+                (scanner.last_end, scanner.position) = (scanner.position + 1, scanner.position + 2);
+            }
         }
         *self = scanner;
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
-use super::rows::{Shape, state};
+use super::rows::{Numbers, Shape, state};
 use super::scan::Word;
 use super::xml::{self, Element};
 use super::{malformed, unsupported, unsupported_node};
@@ -38,8 +38,8 @@ pub fn read(file: FileId, text: &str, builder: &mut Builder) -> Fallible<()> {
     for evidence in root.all("cases").flat_map(Element::descendants).filter(|element| element.is("evidence")) {
         evidence.attribute("node").inspect(|node| builder.evidence(&node.text, node.span));
     }
-    nodes.children().try_for_each(|node| {
-        let outcome = define(node, builder);
+    xml::with_numbers(nodes.children(), "probabilities").into_iter().try_for_each(|(node, table)| {
+        let outcome = define(node, table, builder);
         builder.carry_on(outcome)
     })
 }
@@ -72,11 +72,12 @@ fn spelled<'a>(node: Element<'a>, mut states: Vec<Word<'a>>) -> Vec<Word<'a>> {
     states
 }
 
-fn define(node: Element, builder: &mut Builder) -> Fallible<()> {
+/// Only a `cpt` is expected to have a `table`.
+fn define(node: Element, table: Fallible<Numbers>, builder: &mut Builder) -> Fallible<()> {
     let parents = node.optional("parents")?.map(Element::words).unwrap_or_default();
     let shape = builder.shape(&node.id()?, &parents)?;
     if node.is("cpt") {
-        builder.table(&shape, node.only("probabilities")?.numbers(shape.cells)?)
+        builder.table(&shape, table?)
     } else if node.is("deterministic") {
         let results = node.only("resultingstates")?;
         let states = spelled(node, results.words());
@@ -92,7 +93,7 @@ fn noisy_max(node: Element, shape: &Shape, builder: &mut Builder) -> Fallible<()
     let (name, width) = (&shape.child.name, shape.width());
     let rows = parameter_rows(node, shape)?;
     let leak = rows.iter().map(Vec::len).sum::<usize>();
-    let mut parameters = node.only("parameters")?.numbers(0)?;
+    let mut parameters = node.only("parameters")?.numbers()?;
     if parameters.values.len() != (leak + 1) * width {
         let (found, needed) = (count(parameters.values.len(), "parameter"), (leak + 1) * width);
         let error = malformed(parameters.span, format!("the noisy-max node `{name}` has {found}, but needs {needed}"));
@@ -130,7 +131,7 @@ fn parameter_rows(node: Element, shape: &Shape) -> Fallible<Vec<Vec<usize>>> {
     if shape.keys.is_empty() {
         return Ok(Vec::new());
     }
-    let strengths = node.only("strengths")?.numbers(0)?;
+    let strengths = node.only("strengths")?.numbers()?;
     let mut listed = strengths.values.iter().enumerate();
     let mut rows_of = |states: usize| {
         let by_state = listed.by_ref().take(states).sorted_by(|(_, left), (_, right)| left.total_cmp(right));

@@ -1,5 +1,6 @@
 //! What the XML formats share: a document parsed within bounds, and its text as words and numbers with places.
 
+use rayon::prelude::*;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::malformed;
@@ -52,6 +53,21 @@ fn check_entities(file: FileId, text: &str) -> Fallible<()> {
         }
     }
     Ok(())
+}
+
+/// Each element, with the numbers of its child that has this tag. Those of a large file are read on all cores.
+pub fn with_numbers<'a>(
+    elements: impl Iterator<Item = Element<'a>>,
+    tag: &'static str,
+) -> Vec<(Element<'a>, Fallible<Numbers<'a>>)> {
+    const WORTH_SHARING: usize = 1 << 18;
+    let elements: Vec<Element> = elements.collect();
+    let read = |&element: &Element<'a>| (element, element.only(tag).and_then(Element::numbers));
+    if elements.iter().map(|element| element.node.range().len()).sum::<usize>() < WORTH_SHARING {
+        elements.iter().map(read).collect()
+    } else {
+        elements.par_iter().map(read).collect()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -128,8 +144,9 @@ impl<'a> Element<'a> {
         self.texts().flat_map(str::split_ascii_whitespace).map(|text| Word { text: text.into(), span }).collect()
     }
 
-    pub fn numbers(self, expected: usize) -> Fallible<Numbers<'a>> {
-        let (span, mut values) = (self.content(), Vec::with_capacity(expected));
+    pub fn numbers(self) -> Fallible<Numbers<'a>> {
+        let span = self.content();
+        let mut values = Vec::with_capacity(span.range().len().div_ceil(2));
         let source = Scanner::new(&SOURCE, self.file, self.node.document().input_text());
         for text in self.texts() {
             let mut scanner = Scanner::new(&TEXT, self.file, text);
@@ -143,6 +160,7 @@ impl<'a> Element<'a> {
                 return Err(error.into());
             }
         }
+        values.shrink_to_fit();
         Ok(Numbers { values, span, scanner: Some(source) })
     }
 

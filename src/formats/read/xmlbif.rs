@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::builder::Builder;
+use super::rows::Numbers;
 use super::scan::Word;
 use super::xml::{self, Element};
 use super::{malformed, unsupported, unsupported_node};
@@ -20,8 +21,8 @@ pub fn read(file: FileId, text: &str, builder: &mut Builder) -> Fallible<()> {
     if builder.has_errors() {
         return Ok(());
     }
-    network.all("DEFINITION").try_for_each(|element| {
-        let outcome = definition(element, builder);
+    xml::with_numbers(network.all("DEFINITION"), "TABLE").into_iter().try_for_each(|(element, table)| {
+        let outcome = definition(element, table, builder);
         builder.carry_on(outcome)
     })
 }
@@ -64,8 +65,8 @@ fn variable(element: Element, builder: &mut Builder) -> Fallible<()> {
     builder.discrete(&name, label.as_ref(), &element.all("OUTCOME").map(Element::word).collect_vec())
 }
 
-fn definition(element: Element, builder: &mut Builder) -> Fallible<()> {
+fn definition(element: Element, table: Fallible<Numbers>, builder: &mut Builder) -> Fallible<()> {
     let parents: Vec<Word> = element.all("GIVEN").map(Element::word).collect();
     let shape = builder.shape(&element.only("FOR")?.word(), &parents)?;
-    builder.table(&shape, element.only("TABLE")?.numbers(shape.cells)?)
+    builder.table(&shape, table?)
 }

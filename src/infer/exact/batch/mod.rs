@@ -20,10 +20,14 @@ use crate::model::{Cpt, Network, Number, Observation, VariableId};
 use crate::monitor::Monitor;
 use unroll::{Slot, Unroller, ZERO};
 
-/// Past this much arithmetic for each factor, it pays to fix each case's evidence and plan for what is left.
+/// Past this much arithmetic for each factor, it pays to fix each case's evidence and plan for what is left. That takes
+/// one more question for each target that is observed.
 const MOST_PRODUCTS_PER_FACTOR: f64 = 3000.0;
 
-const MOST_PRODUCTS: f64 = 3e6;
+const MOST_PRODUCTS: f64 = 1.2e7;
+
+/// Room for a product and its share of the slots, in a few workers.
+const BYTES_PER_PRODUCT: f64 = 100.0;
 
 /// How many cases the search for a tree is worth.
 const EXPECTED_RUNS: f64 = 150.0;
@@ -77,7 +81,10 @@ impl Batch {
         let lowest: Option<i64> =
             problem.factors.iter().map(|factor| Some(i64::from(factor.weights.exponents?.low))).sum();
         let may_underflow = (lowest? as f64) < SAFE.log2();
-        let tree = plan(&problem, &axes[..targets.len()], monitor)?;
+        let questions = 1 + targets.len() + observed.len() - variables.len();
+        let worthwhile = MOST_PRODUCTS_PER_FACTOR * (problem.factors.len() * questions) as f64;
+        let most = worthwhile.min(MOST_PRODUCTS).min(monitor.memory_budget() as f64 / BYTES_PER_PRODUCT);
+        let tree = plan(&problem, &axes[..targets.len()], most, monitor)?;
 
         let mut unroller = Unroller::new(&problem, &tree);
         let mut indicators = vec![0..0; network.len()];
@@ -108,15 +115,20 @@ impl Batch {
             }
         }
         add_products(&self.products, &self.lengths, slots);
-        (0..cases.len()).map(|lane| self.distributions(slots, lane)).collect()
+        // No product has underflowed unless one of its factors is below the root of the range.
+        let is_tiny = |value: f64| value != 0.0 && value < SAFE.sqrt();
+        let mark =
+            |doubts: [bool; Batch::LANES], slot: &Lanes| std::array::from_fn(|lane| doubts[lane] | is_tiny(slot[lane]));
+        let doubts = slots.iter().take_while(|_| self.may_underflow).fold([false; Batch::LANES], mark);
+        (0..cases.len()).map(|lane| self.distributions(slots, lane, doubts[lane])).collect()
     }
 
-    fn distributions(&self, slots: &[Lanes], lane: usize) -> Option<Vec<Number>> {
+    fn distributions(&self, slots: &[Lanes], lane: usize, is_doubtful: bool) -> Option<Vec<Number>> {
         let mut chances = Vec::with_capacity(self.weights.iter().map(Vec::len).sum());
         for target in &self.weights {
             let weight = |&slot: &Slot| if slot == ZERO { 0.0 } else { slots[slot as usize][lane] };
             let total: f64 = target.iter().map(weight).sum();
-            if total == 0.0 || (self.may_underflow && target.iter().any(|slot| *slot != ZERO && weight(slot) < SAFE)) {
+            if total == 0.0 || (is_doubtful && target.iter().any(|slot| *slot != ZERO && weight(slot) < SAFE)) {
                 return None;
             }
             chances.extend(target.iter().map(|slot| Number::from(weight(slot) / total)));
@@ -125,9 +137,9 @@ impl Batch {
     }
 }
 
-fn plan(problem: &Problem, targets: &[Axis], monitor: &dyn Monitor) -> Option<Tree> {
+fn plan(problem: &Problem, targets: &[Axis], most_products: f64, monitor: &dyn Monitor) -> Option<Tree> {
     let task = Task { problem, factors: &problem.factor_ids().collect_vec(), goal: Goal::Each(targets) };
-    let most = MOST_PRODUCTS.min(MOST_PRODUCTS_PER_FACTOR * problem.factors.len() as f64) / task.goal.sweeps();
+    let most = most_products / task.goal.sweeps();
     let mut search = Search::start(&task, None).filter(|search| search.tree.multiplications <= 2.0 * most)?;
     search.improve(&task, |cost| cost * EXPECTED_RUNS, monitor).ok()?;
     Some(search.tree).filter(|tree| tree.multiplications <= most)
