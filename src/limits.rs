@@ -36,6 +36,9 @@ pub const TEXTBOOK_WORK: usize = 100_000_000;
 /// Variables in one factor of an elimination, even where only its size is shown.
 pub const TEXTBOOK_SCOPE: usize = 1_000;
 
+/// States of all the variables of one imported file.
+pub const IMPORTED_STATES: usize = 1 << 22;
+
 /// Cells in all the tables of one imported file.
 pub const IMPORTED_CELLS: usize = 1 << 26;
 

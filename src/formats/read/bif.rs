@@ -224,7 +224,7 @@ fn property<'a>(scanner: &mut Scanner<'a>) -> (Word<'a>, Word<'a>) {
         scanner.advance(end.unwrap_or(rest.len()));
         // It may run over several lines, but some writers leave out its `;`.
         let starts_item = |keyword| { *scanner }.keyword(keyword);
-        if matches!(scanner.peek(), None | Some(b';' | b'}' | b'('))
+        if matches!(scanner.peek(), None | Some(b';' | b'}' | b'(' | b'/'))
             || ["property", "type", "table", "default"].into_iter().any(starts_item)
         {
             break;

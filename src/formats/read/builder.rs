@@ -11,7 +11,7 @@ use super::rows::{Numbers, Shape};
 use super::scan::Word;
 use super::warnings::Warnings;
 use crate::diagnostic::{Code, Diagnostic, Fallible};
-use crate::limits::{CPT_CELLS, IMPORTED_CELLS, STATES};
+use crate::limits::{CPT_CELLS, IMPORTED_CELLS, IMPORTED_STATES, STATES};
 use crate::model::{Cpt, Cycle, Domain, Local, Network, Node, State, States, Variable, VariableId, case_count};
 use crate::phrase::{and_list, count, excerpt, grouped, nearest};
 use crate::source::Span;
@@ -24,6 +24,8 @@ pub struct Builder {
     entries: IndexMap<String, Entry, FxBuildHasher>,
     /// In all tables so far. A short file can ask for many, with `default` rows or noisy-max nodes.
     cells: usize,
+    /// Of all variables so far. A short file can ask for many, by giving only their number.
+    states: usize,
     evidence: IndexMap<String, Span>,
     errors: Vec<Diagnostic>,
     pub warnings: Warnings,
@@ -54,6 +56,10 @@ impl Builder {
     /// Declares a discrete variable.
     pub fn discrete(&mut self, name: &Word, label: Option<&Word>, states: &[Word]) -> Fallible<()> {
         check_state_count(&name.text, states.len(), name.span)?;
+        self.states += states.len();
+        if self.states > IMPORTED_STATES {
+            return Err(too_large(name.span, "the variables of this file have".into(), IMPORTED_STATES, "states"));
+        }
         states.iter().try_for_each(|state| check_name(state, "state"))?;
         let distinct = States::new(states.iter().map(|state| state.text.to_string()));
         if distinct.len() < states.len() {

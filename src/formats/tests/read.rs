@@ -180,6 +180,7 @@ fn a_short_file_cannot_ask_for_much_memory_or_stack() {
         ("a.net", format!("node A {{ states = {}", "(".repeat(100_000)), "the file ends here"),
         ("a.dne", format!("bnet N {{ a = {}", "{".repeat(100_000)), "the file ends here"),
         ("a.bif", format!("{declared} probability ({}) {{ default 1 0; }}", parents.join(" ")), "more than 16,777,216"),
+        ("a.bif", format!("network N {{ property a\n{}", "/* \n".repeat(100_000)), "found `/`"),
         ("a.uai", "BAYES 1000000000000 2 2".into(), "the file"),
     ];
     for (name, text, message) in files {

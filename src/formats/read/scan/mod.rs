@@ -1,11 +1,15 @@
 //! Words, numbers and marks of the plain-text formats, straight from the bytes and without allocating.
 
-use std::borrow::Cow;
+mod decimal;
+mod word;
+
+pub use word::{Word, unescape};
 
 use super::malformed;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::phrase::excerpt;
 use crate::source::{FileId, Span};
+use decimal::{any_decimal, short_decimal};
 
 /// Text copied from a web page has these for spaces. Being two bytes long, one is passed as a comment would be.
 const NO_BREAK_SPACE: (&str, &str) = ("\u{a0}", "\u{a0}");
@@ -45,28 +49,6 @@ impl Lexicon {
             rest = others;
         }
         Lexicon { classes, comments }
-    }
-}
-
-/// A name or a string, without its quotes and escapes.
-#[derive(Clone, Debug)]
-pub struct Word<'a> {
-    pub text: Cow<'a, str>,
-    pub span: Span,
-}
-
-impl Word<'_> {
-    /// Keywords match in any letter case.
-    pub fn is(&self, keyword: &str) -> bool {
-        self.text.eq_ignore_ascii_case(keyword)
-    }
-
-    /// A property such as `position = (7, 3)` or `observed Weak`, as its first word and the rest.
-    pub fn key_and_value(&self) -> (Word<'static>, Word<'static>) {
-        let (key, value) = self.text.split_once([' ', '\t', '=']).unwrap_or((&self.text, ""));
-        let value = value.trim_ascii_start();
-        let word = |text: &str| Word { text: text.to_owned().into(), span: self.span };
-        (word(key), word(value.strip_prefix('=').unwrap_or(value).trim_ascii_start()))
     }
 }
 
@@ -314,51 +296,4 @@ impl<'a> Scanner<'a> {
         self.advance(length + 2);
         Ok(Word { text: unescape(&body[..length]), span: self.since(start) })
     }
-}
-
-/// A backslash before a line end joins the lines. One that starts no escape stands for itself.
-pub fn unescape(text: &str) -> Cow<'_, str> {
-    if !text.contains('\\') {
-        return text.into();
-    }
-    let (mut plain, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('\\') {
-        let (meaning, after) = match after.bytes().next() {
-            Some(b'"' | b'\\') => after.split_at(1),
-            Some(b'n') => ("\n", &after[1..]),
-            Some(b'\n' | b'\r') => ("", after.trim_start()),
-            _ => ("\\", after),
-        };
-        plain.extend([before, meaning]);
-        rest = after;
-    }
-    (plain + rest).into()
-}
-
-/// The value and length of digits with at most a point among them, which is nearly every number in a table. Up to 15
-/// digits and their power of ten are both exact doubles, so one division rounds correctly.
-#[inline]
-fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
-    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let (mut digits, mut point) = (0i64, None);
-    for (length, &byte) in bytes.iter().take(POWERS.len()).enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
-            b'.' if point.is_none() => point = Some(length + 1),
-            b'e' | b'E' => break,
-            _ if length == usize::from(point.is_some()) => break,
-            _ => return Some((digits as f64 / POWERS[length - point.unwrap_or(length)], length)),
-        }
-    }
-    None
-}
-
-/// Refuses a number that would become infinite, or 0 when it is not.
-fn any_decimal(text: &str) -> Option<(f64, usize)> {
-    let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
-    let token = &text[..text.bytes().take_while(is_part).count()];
-    let value: f64 = token.parse().ok()?;
-    let has_digits = || token.bytes().take_while(|byte| !matches!(byte, b'e' | b'E')).any(|byte| byte > b'0');
-    // Adding 0 turns -0 into 0.
-    (value.is_finite() && (value != 0.0 || !has_digits())).then_some((value + 0.0, token.len()))
 }
