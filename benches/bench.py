@@ -1,5 +1,6 @@
 """What every section shares: the settings, and ways to time a process, a bnl script and a peer."""
 
+import contextlib
 import json
 import multiprocessing
 import os
@@ -81,7 +82,7 @@ class Bench:
 
     def time_peer(self, cases: Iterator[tuple[float, Answer]], limit: float) -> list[tuple[float, Answer]]:
         """Draws the seconds and the answer for each case, in a child process, until the budget is spent. A case that
-        runs past the limit, or out of memory, ends the list."""
+        runs past the limit, or out of memory, ends the list and is not counted against the peer."""
         receiver, sender = multiprocessing.Pipe(duplex=False)
 
         def work() -> None:
@@ -89,22 +90,30 @@ class Bench:
             # A peer's chatter must not end up in the tables.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             start, batch = time.perf_counter(), []
-            for count, case in enumerate(cases):
-                batch.append(case)
-                if time.perf_counter() - start > self.budget or count == MOST_CASES:
-                    break
+            try:
+                for case in islice(cases, MOST_CASES):
+                    batch.append(case)
+                    is_over = time.perf_counter() - start > self.budget
+                    # Quick cases are sent together, so that sending does not disturb them.
+                    if is_over or sum(seconds for seconds, _ in batch) > 0.01:
+                        sender.send(batch)
+                        batch = []
+                    if is_over:
+                        return
+            except Exception as error:
+                print(f"a peer gave up: {error}", file=sys.stderr)
             sender.send(batch)
 
         child = multiprocessing.get_context("fork").Process(target=work)
         child.start()
         sender.close()
-        try:
-            return receiver.recv() if receiver.poll(limit + self.budget) else []
-        except EOFError:
-            return []
-        finally:
-            child.kill()
-            child.join()
+        finished = []
+        with contextlib.suppress(EOFError):
+            while receiver.poll(limit):
+                finished += receiver.recv()
+        child.kill()
+        child.join()
+        return finished
 
 
 def stopwatch(work: Callable[..., Answer], *arguments: object) -> tuple[float, Answer]:

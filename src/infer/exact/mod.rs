@@ -8,7 +8,8 @@
 //! - `plan` finds a cheap order in which to multiply them, two at a time.
 //! - `program` turns that order into contractions, and runs them in doubles, wide doubles or whole numbers.
 //! - `questions` says which weights each kind of question needs, and `solve` gets them from those three, in `pieces` if
-//!   room is short. `experience` carries plans from one question to the next.
+//!   memory is short.
+//! - `experience` carries plans from one question to the next, and `routine` whole programs.
 
 mod batch;
 mod experience;
@@ -20,6 +21,7 @@ mod program;
 mod quantity;
 mod questions;
 mod refusal;
+mod routine;
 mod solve;
 #[cfg(test)]
 mod tests;

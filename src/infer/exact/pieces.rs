@@ -64,6 +64,10 @@ pub fn run<T: Arithmetic>(
     Ok(so_far)
 }
 
+pub fn fits_in_memory(bytes: f64, monitor: &dyn Monitor) -> bool {
+    bytes < FEW_BYTES || bytes <= monitor.memory_budget() as f64
+}
+
 /// The program for one piece, and the axes to fix.
 fn fit<T: Arithmetic>(task: &Task, tree: &Tree, price: Price, monitor: &dyn Monitor) -> Outcome<(Program, Vec<Axis>)> {
     let (mut cut, mut pieces, mut smaller) = (Vec::new(), 1.0, None::<(Problem, Tree)>);
@@ -78,7 +82,7 @@ fn fit<T: Arithmetic>(task: &Task, tree: &Tree, price: Price, monitor: &dyn Moni
         if shape.width < MOST_CELLS {
             let program = Program::compile::<T>(&piece, shape, false);
             let bytes = program.cells as f64 * price.bytes;
-            if bytes < FEW_BYTES || bytes <= monitor.memory_budget() as f64 {
+            if fits_in_memory(bytes, monitor) {
                 return Ok((program, cut));
             }
             bytes_in_one_piece = bytes_in_one_piece.max(bytes);
@@ -111,7 +115,7 @@ fn run_piece<T: Arithmetic>(
     monitor: &dyn Monitor,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Outcome<Option<Answer>> {
-    let Some(mut run) = Run::new(program, task.problem, arena, monitor, progress)? else { return Ok(None) };
+    let Some(run) = Run::new(program, task.problem, arena, monitor, progress)? else { return Ok(None) };
     let tables = match task.goal {
         Goal::Each(axes) => axes.iter().enumerate().map(|(index, &axis)| run.result(index, &[axis])).collect(),
         Goal::Joint(_) | Goal::Likeliest => vec![run.result(0, task.goal.open())],

@@ -88,22 +88,29 @@ impl Workshop<'_> {
 
     /// A first plan, made again over fewer states if it is costly.
     fn start(&mut self, factors: &[FactorId], goal: Goal) -> Outcome<Option<Search>> {
-        let start = |problem: &Problem| {
-            let task = Task { problem, factors, goal };
-            Search::start(&task, self.experience.recall(&task))
-        };
-        let search = start(&self.problem);
-        let steps = search.as_ref().map_or(f64::INFINITY, |search| search.tree.cost * goal.sweeps());
+        let task = Task { problem: &self.problem, factors, goal };
+        let known = self.experience.recall(&task);
+        // A recalled tree tells the cost well enough, and saves a greedy order that shrinking would make useless.
+        let first = if known.is_none() { Search::start(&task, None) } else { None };
+        let tree = known.as_ref().map(|(tree, _)| tree).or(first.as_ref().map(|search| &search.tree));
+        let steps = tree.map_or(f64::INFINITY, |tree| tree.cost * goal.sweeps());
         let has_shrunk = self.problem.is_worth_shrinking(factors, steps) && self.problem.shrink(factors)?;
-        Ok(if has_shrunk { start(&self.problem) } else { search })
+        let task = Task { problem: &self.problem, factors, goal };
+        Ok(match known {
+            _ if has_shrunk => Search::start(&task, self.experience.recall(&task)),
+            Some(_) => Search::start(&task, known),
+            None => first,
+        })
     }
 
     fn finish(&mut self, factors: &[FactorId], goal: Goal, search: Option<Search>) -> Outcome<Answer> {
         let task = Task { problem: &self.problem, factors, goal };
         let mut search = search.ok_or_else(|| refusal::out_of_reach(goal))?;
         search.improve(&task, |cost| cost * goal.sweeps() * SHARE_FOR_PLANNING, self.monitor)?;
-        if std::env::var_os("PLAN").is_some() {
-            eprintln!("{}:{:.1e}/{:.1e}", factors.len(), search.tree.cost, search.tree.multiplications);
+        // Whether an answer is a fraction should not hang on one unlucky order.
+        let is_nearly_small = (FEW_MULTIPLICATIONS..30.0 * FEW_MULTIPLICATIONS).contains(&search.tree.multiplications);
+        if self.precision == Precision::Automatic && is_nearly_small && factors.len() < 1000 {
+            search.try_greedy_orders(&task, 8000.0 * factors.len() as f64, self.monitor)?;
         }
         let answer = run(&task, &search.tree, self.precision, self.arena, self.monitor)?;
         self.experience.record(search.tree.cost * goal.sweeps() + STEPS_PER_FACTOR * factors.len() as f64);

@@ -10,31 +10,25 @@ use crate::infer::exact::ids::{Axis, NodeId};
 use crate::monitor::Monitor;
 
 /// The time for one move, in steps.
-pub const MOVE_STEPS: f64 = 150.0;
+const MOVE_STEPS: f64 = 150.0;
 
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+/// A join that costs less than this share of the average is not worth a move.
+const NEGLIGIBLE: f64 = 0.01;
 
-/// Cools from `heat` to nothing in about so many moves. At a heat of 1, half of the moves that double the cost of their
-/// two joins are taken.
-pub fn anneal(
-    task: &Task,
-    tree: &Tree,
-    moves: f64,
-    heat: f64,
-    dice: &mut Dice,
-    monitor: &dyn Monitor,
-) -> Outcome<Tree> {
+/// Cools to nothing over so many steps. At a temperature of 1, half of the moves that double the cost of their two joins
+/// would be taken.
+pub fn anneal(task: &Task, tree: &Tree, steps: f64, dice: &mut Dice, monitor: &dyn Monitor) -> Outcome<Tree> {
     let mut annealer = Annealer::new(task, tree);
-    let mut done = 0.0;
-    let floor = tune("FLOOR", 0.01);
+    let (moves, mut done) = (steps / MOVE_STEPS, 0.0);
+    // A short run starts cooler, as it has no time to mend what heat would break.
+    let heat = 0.5 * (moves / tree.len() as f64 / 100.0).sqrt().min(1.0);
+
     while done < moves {
         check_in(monitor)?;
         let temperature = heat * (1.0 - done / moves);
         let tolerances: [f64; 64] = std::array::from_fn(|_| dice.random::<f64>().powf(-temperature));
-        // Joins that are far cheaper than the average are not worth a move.
-        let negligible = annealer.cost() / tree.joins.len() as f64 * floor;
+
+        let negligible = annealer.cost() / tree.joins.len() as f64 * NEGLIGIBLE;
         let is_costly = |&node: &NodeId| annealer.nodes[node].cost() >= negligible;
         let costly: Vec<NodeId> = tree.nodes().skip(tree.leaves()).filter(is_costly).collect();
         for &node in costly.iter().cycle().take(costly.len().max(256)) {

@@ -8,7 +8,6 @@ mod tree;
 
 use rand::SeedableRng;
 
-use anneal::tune;
 pub use parts::Part;
 pub use tree::Tree;
 
@@ -64,6 +63,9 @@ impl Task<'_> {
 /// The longest search, in steps: a few seconds.
 const MOST_EFFORT: f64 = 8e9;
 
+/// No search brings a tree of this cost within reach.
+const BEYOND_HOPE: f64 = 1e20;
+
 /// The best tree so far, and what has been spent on finding it.
 pub struct Search {
     pub tree: Tree,
@@ -79,8 +81,9 @@ impl Search {
     pub fn start(task: &Task, known: Option<(Tree, f64)>) -> Option<Search> {
         let search =
             |(tree, effort), greedy_effort| Search { tree, effort, greedy_effort, dice: Dice::seed_from_u64(0) };
+        // A greedy order is not worth its time beside a tree that is soon run.
         let estimate = 1000.0 * task.factors.len() as f64;
-        if known.as_ref().is_some_and(|(tree, _)| tree.cost * task.goal.sweeps() < 5.0 * estimate) {
+        if known.as_ref().is_some_and(|(tree, _)| tree.cost * task.goal.sweeps() < 10.0 * estimate) {
             return Some(search(known?, estimate));
         }
         let (fresh, effort) = greedy::greedy(task, None);
@@ -91,20 +94,18 @@ impl Search {
     /// Searches until the effort reaches what is allowed for the cost of the best tree.
     pub fn improve(&mut self, task: &Task, allowed: impl Fn(f64) -> f64, monitor: &dyn Monitor) -> Outcome<()> {
         loop {
-            let allowance = allowed(self.tree.cost).min(MOST_EFFORT) - self.effort;
+            let most = if self.tree.cost < BEYOND_HOPE { MOST_EFFORT } else { MOST_EFFORT / 16.0 };
+            let allowance = allowed(self.tree.cost).min(most) - self.effort;
             if allowance < self.greedy_effort || self.tree.joins.len() < 2 {
                 return Ok(());
             }
             // Each round is as long as all before it, and the allowance shrinks as the tree gets better.
             let round = allowance.min(self.effort.max(4.0 * self.greedy_effort));
-            let greedy_share = if task.is_mixed() { 1.0 } else { tune("GREEDY", 0.3) };
-            self.try_greedy_orders(task, round * greedy_share, monitor)?;
-            if greedy_share < 1.0 {
-                let effort = round * (1.0 - greedy_share);
-                let moves = effort / anneal::MOVE_STEPS;
-                let heat = tune("HEAT", 0.3) * (moves / self.tree.len() as f64 / tune("SWEEPS", 100.0)).sqrt().min(1.0);
-                let tree = anneal::anneal(task, &self.tree, moves, heat, &mut self.dice, monitor)?;
-                self.effort += effort;
+            let annealing = if task.is_mixed() { 0.0 } else { 0.8 * round };
+            self.try_greedy_orders(task, round - annealing, monitor)?;
+            if annealing > 0.0 {
+                let tree = anneal::anneal(task, &self.tree, annealing, &mut self.dice, monitor)?;
+                self.effort += annealing;
                 self.offer(tree);
             }
         }
@@ -116,7 +117,7 @@ impl Search {
         }
     }
 
-    fn try_greedy_orders(&mut self, task: &Task, effort: f64, monitor: &dyn Monitor) -> Outcome<()> {
+    pub fn try_greedy_orders(&mut self, task: &Task, effort: f64, monitor: &dyn Monitor) -> Outcome<()> {
         let end = self.effort + effort;
         while self.effort < end {
             check_in(monitor)?;

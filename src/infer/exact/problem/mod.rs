@@ -107,6 +107,14 @@ impl Problem {
         }
     }
 
+    /// Sorts the factors by their variables, where each is one variable's own table.
+    pub fn in_declared_order(mut self) -> Problem {
+        let mut factors = std::mem::take(&mut self.factors);
+        factors.sort_by_key(|factor| factor.origin);
+        factors.into_iter().for_each(|factor| self.add_distribution(factor));
+        self
+    }
+
     pub fn factor_ids(&self) -> impl Iterator<Item = FactorId> + use<> {
         (0..self.factors.len()).map(FactorId::new)
     }

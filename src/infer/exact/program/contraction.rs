@@ -20,84 +20,109 @@ pub enum Reduction {
 #[derive(Clone, Copy)]
 pub struct Loop {
     axis: Axis,
-    pub size: u32,
-    pub strides: Offsets,
+    size: u32,
+    strides: Offsets,
+    role: Role,
+}
+
+/// The result is a run of blocks. A block is `rows × cells`, and each pass adds some terms to each of its cells.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Cell,
+    Row,
+    Block,
+    Term,
+    Pass,
 }
 
 /// Innermost first.
-type Loops = SmallVec<[Loop; 8]>;
+type Loops = SmallVec<[Loop; 12]>;
 
-/// The result is a run of blocks. A block is `rows × cells`, and gathers `terms` products into each cell in each pass.
 pub struct Contraction {
     pub reduction: Reduction,
-    pub blocks: Vec<Loop>,
-    pub passes: Vec<Loop>,
+    pub multiplications: usize,
+    /// How many products go into one cell of the result.
+    pub products_per_cell: usize,
+    lengths: Offsets,
+    /// The blocks, then the passes.
+    outer: Box<[Loop]>,
     /// The cells, then the terms, then the rows.
-    offsets: Vec<Offsets>,
+    inner: Box<[Offsets]>,
     cells: u32,
     terms: u32,
-    pub multiplications: usize,
 }
 
 /// With fewer multiplications than this, one thread is quickest.
 pub const WORTH_SHARING: usize = 1 << 17;
 
 /// A block has no more multiplications than this, so that a run can soon be stopped.
-const LONGEST_BLOCK: usize = 1 << 22;
+const LONGEST_BLOCK: usize = 1 << 24;
+
+/// Slabs never make a result larger than about this.
+const MOST_CELLS_IN_SLABS: usize = 1 << 22;
+
+const ENOUGH_CELLS: usize = 64;
+const ENOUGH_ROWS: usize = 32;
+const ENOUGH_TERMS: usize = 32;
 
 impl Contraction {
     /// Also gives the axes of the result, slowest first. To share out a long reduction, it may keep more than `kept`.
     pub fn new(
-        [small, large]: [&[Axis]; 2],
+        tables: [&[Axis]; 2],
         kept: &[Axis],
         reduction: Reduction,
         has_vectors: bool,
         size: impl Fn(Axis) -> usize,
     ) -> (Contraction, Axes) {
-        let (mut outer, mut own, mut passes) = (Loops::new(), Loops::new(), Loops::new());
-        let mut multiplications = 1;
-        for next in loops(small, large, size) {
-            multiplications *= next.size as usize;
-            match next.strides {
-                _ if !kept.contains(&next.axis) => passes.push(next),
-                [_, 0] => own.push(next),
-                _ => outer.push(next),
+        let mut loops = Loops::new();
+        let lengths = list_loops(tables, kept, size, &mut loops);
+        let loops = &mut loops[..];
+        let multiplications = loops.iter().map(|next| next.size as usize).product();
+        let is_matrix_product = has_vectors && is_like_matrices(loops, multiplications);
+        let [cells, rows, blocks, terms, passes] = assign_roles(loops, is_matrix_product, multiplications);
+
+        let with = |role| loops.iter().filter(move |next| next.role == role);
+        let mut inner = vec![[0, 0]; cells + terms + if is_matrix_product { rows } else { 0 }].into_boxed_slice();
+        unroll(with(Role::Cell), &mut inner[..cells]);
+        unroll(with(Role::Term), &mut inner[cells..][..terms]);
+        unroll(with(Role::Row), &mut inner[cells + terms..]);
+        let mut axes = Axes::new();
+        for (role, cases) in [(Role::Block, blocks), (Role::Row, rows), (Role::Cell, cells)] {
+            if cases > 1 {
+                with(role).rev().for_each(|next| axes.push(next.axis));
             }
         }
-        let is_column = |next: &Loop| next.strides[0] == 0;
-        let is_matrix_product =
-            has_vectors && multiplications >= 512 && count(outer.iter().filter(|next| is_column(next))) >= 6;
-        let (cells, rows) = if is_matrix_product {
-            let parts = (take(&mut outer, 64, is_column), take(&mut own, 32, |_| true));
-            outer.insert_from_slice(0, &own);
-            parts
+        let outer = if blocks * passes == 1 {
+            Box::default()
         } else {
-            outer.extend_from_slice(&own);
-            (take(&mut outer, 64, |_| true), Loops::new())
+            with(Role::Block).chain(with(Role::Pass)).copied().collect()
         };
-        let terms = take(&mut passes, 32, |_| true);
-        while multiplications >= 2 * WORTH_SHARING && count(&outer) < 8.max(multiplications / LONGEST_BLOCK) {
-            let Some(slowest) = passes.pop() else { break };
-            outer.push(slowest);
-        }
-
-        let mut offsets = Vec::with_capacity(count(&cells) + count(&terms) + count(&rows));
-        unroll(&cells, &mut offsets);
-        unroll(&terms, &mut offsets);
-        if is_matrix_product {
-            unroll(&rows, &mut offsets);
-        }
-        let axes = cells.iter().chain(&rows).chain(&outer).rev().map(|next| next.axis).collect();
-        let (cells, terms) = (count(&cells) as u32, count(&terms) as u32);
-        let (blocks, passes) = (outer.to_vec(), passes.to_vec());
-        (Contraction { reduction, blocks, passes, offsets, cells, terms, multiplications }, axes)
+        let (products_per_cell, cells, terms) = (terms * passes, cells as u32, terms as u32);
+        (Contraction { reduction, multiplications, products_per_cell, lengths, outer, inner, cells, terms }, axes)
     }
 
-    /// The cells, terms and rows. If there are rows, then cells differ only in the larger table and rows only in the
-    /// smaller, which makes a block a product of two matrices.
+    /// Of the two tables.
+    #[inline]
+    pub fn lengths(&self) -> [usize; 2] {
+        self.lengths.map(|length| length as usize)
+    }
+
+    /// If so, cells differ only in the larger table and rows only in the smaller.
+    #[inline]
+    pub fn is_matrix_product(&self) -> bool {
+        self.inner.len() > (self.cells + self.terms) as usize
+    }
+
+    /// The loops over blocks, and over passes.
+    #[inline]
+    pub fn outer_loops(&self) -> (&[Loop], &[Loop]) {
+        self.outer.split_at(self.outer.iter().take_while(|next| next.role == Role::Block).count())
+    }
+
+    /// The cells, terms and rows.
     #[inline]
     pub fn unrolled(&self) -> [&[Offsets]; 3] {
-        let (cells, rest) = self.offsets.split_at(self.cells as usize);
+        let (cells, rest) = self.inner.split_at(self.cells as usize);
         let (terms, rows) = rest.split_at(self.terms as usize);
         [cells, terms, rows]
     }
@@ -107,60 +132,80 @@ impl Contraction {
         let [cells, _, rows] = self.unrolled();
         cells.len() * rows.len().max(1)
     }
-
-    /// How many products go into one cell of the result.
-    #[inline]
-    pub fn products_per_cell(&self) -> usize {
-        self.terms as usize * count(&self.passes)
-    }
 }
 
-/// The axes of the larger table, fastest first, and then those that only the smaller has.
-fn loops(small: &[Axis], large: &[Axis], size: impl Fn(Axis) -> usize) -> Loops {
-    let mut loops = Loops::new();
-    for (side, axes) in [(1, large), (0, small)] {
-        let (known, mut stride) = (loops.len(), 1);
-        for &axis in axes.iter().rev() {
-            let place = loops[..known].iter().position(|next| next.axis == axis).unwrap_or_else(|| {
-                loops.push(Loop { axis, size: size(axis) as u32, strides: [0, 0] });
-                loops.len() - 1
-            });
-            loops[place].strides[side] = stride;
-            stride *= loops[place].size;
-        }
-    }
-    loops
-}
-
-/// Takes out the innermost loops that are suitable, until they have enough cases.
-fn take(loops: &mut Loops, enough: usize, is_suitable: impl Fn(&Loop) -> bool) -> Loops {
-    let (mut taken, mut cases) = (Loops::new(), 1);
-    loops.retain(|next| {
-        let is_taken = cases < enough && is_suitable(next);
-        if is_taken {
-            cases *= next.size as usize;
-            taken.push(*next);
-        }
-        !is_taken
-    });
-    taken
-}
-
+/// Lists the axes of the larger table, fastest first, and then those that only the smaller has. Gives both lengths.
 #[inline]
-fn count<'a>(loops: impl IntoIterator<Item = &'a Loop>) -> usize {
-    loops.into_iter().map(|next| next.size as usize).product()
+fn list_loops([small, large]: [&[Axis]; 2], kept: &[Axis], size: impl Fn(Axis) -> usize, loops: &mut Loops) -> Offsets {
+    let mut lengths = [1, 1];
+    let new_loop = |axis, strides| {
+        let role = if kept.contains(&axis) { Role::Block } else { Role::Pass };
+        Loop { axis, size: size(axis) as u32, strides, role }
+    };
+    for &axis in large.iter().rev() {
+        let next = new_loop(axis, [0, lengths[1]]);
+        lengths[1] *= next.size;
+        loops.push(next);
+    }
+    for &axis in small.iter().rev() {
+        match large.iter().rev().position(|&other| other == axis) {
+            Some(place) => loops[place].strides[0] = lengths[0],
+            None => loops.push(new_loop(axis, [lengths[0], 0])),
+        }
+        lengths[0] *= size(axis) as u32;
+    }
+    lengths
 }
 
-/// Appends the offsets of every case of some loops.
-fn unroll(loops: &[Loop], offsets: &mut Vec<Offsets>) {
-    let start = offsets.len();
-    offsets.push([0, 0]);
-    for &Loop { size, strides, .. } in loops {
-        let inner = offsets.len() - start;
-        for earlier in start..start + inner * (size as usize - 1) {
-            let [small, large] = offsets[earlier];
-            offsets.push([small + strides[0], large + strides[1]]);
+/// Whether it is worth setting up vectors, and enough of the result comes from the larger table alone to fill them.
+fn is_like_matrices(loops: &[Loop], multiplications: usize) -> bool {
+    let columns = loops.iter().filter(|next| next.role == Role::Block && next.strides[0] == 0);
+    multiplications >= 512 && columns.map(|next| next.size as usize).product::<usize>() >= 6
+}
+
+/// Moves the innermost loops into a block until it is large enough to be worth its overhead, and no further, so that it
+/// stays in the nearest cache. Gives the cases of each role.
+#[inline]
+fn assign_roles(loops: &mut [Loop], is_matrix_product: bool, multiplications: usize) -> [usize; 5] {
+    let mut cases = [1; 5];
+    for next in loops.iter_mut() {
+        let has_room = |role: Role, enough: usize| cases[role as usize] < enough;
+        next.role = match (next.role, next.strides) {
+            (Role::Pass, _) if has_room(Role::Term, ENOUGH_TERMS) => Role::Term,
+            (Role::Block, [_, 0]) if is_matrix_product && has_room(Role::Row, ENOUGH_ROWS) => Role::Row,
+            (Role::Block, [in_small, _])
+                if (!is_matrix_product || in_small == 0) && has_room(Role::Cell, ENOUGH_CELLS) =>
+            {
+                Role::Cell
+            }
+            (role, _) => role,
+        };
+        cases[next.role as usize] *= next.size as usize;
+    }
+    // Threads share out blocks, so a long reduction into few of them is cut into slabs, which are added up afterwards.
+    if multiplications >= 2 * WORTH_SHARING {
+        for next in loops.iter_mut().rev().filter(|next| next.role == Role::Pass) {
+            let [cells, rows, blocks, ..] = cases;
+            if blocks < 8.max(multiplications / LONGEST_BLOCK) && cells * rows * blocks < MOST_CELLS_IN_SLABS {
+                next.role = Role::Block;
+                cases[Role::Block as usize] *= next.size as usize;
+                cases[Role::Pass as usize] /= next.size as usize;
+            }
         }
+    }
+    cases
+}
+
+/// Fills in the offsets of every case of some loops, after the first.
+#[inline]
+fn unroll<'a>(loops: impl Iterator<Item = &'a Loop>, offsets: &mut [Offsets]) {
+    let mut done = 1;
+    for &Loop { size, strides, .. } in loops {
+        for place in done..done * size as usize {
+            let [small, large] = offsets[place - done];
+            offsets[place] = [small + strides[0], large + strides[1]];
+        }
+        done *= size as usize;
     }
 }
 

@@ -1,6 +1,8 @@
 //! The inner loops of a contraction. Each cell adds its products in one fixed order, with no fused multiply-add, so the
 //! result has the same bits on any number of threads and with any vector instructions.
 
+use std::array::from_fn;
+
 use multiversion::multiversion;
 use rayon::prelude::*;
 
@@ -14,7 +16,7 @@ use crate::monitor::Monitor;
 const MOST_LANES: usize = 8;
 
 /// The smaller table and the larger.
-pub type Inputs<'a, T> = [&'a [T]; 2];
+type Inputs<'a, T> = [&'a [T]; 2];
 
 impl Contraction {
     #[inline]
@@ -33,7 +35,7 @@ impl Contraction {
             fill(0, output);
             return Ok(());
         }
-        let blocks = (WORTH_SHARING / 4).div_ceil(self.block_len() * self.products_per_cell());
+        let blocks = (WORTH_SHARING / 4).div_ceil(self.block_len() * self.products_per_cell);
         let fill_share = |(share, output)| check_in(monitor).map(|()| fill(share * blocks, output));
         match use_threads {
             true => output.par_chunks_mut(blocks * self.block_len()).enumerate().try_for_each(fill_share),
@@ -49,10 +51,8 @@ fn fill_blocks<T: Arithmetic, const MAXIMUM: bool>(
     first_block: usize,
     output: &mut [T],
 ) {
-    match contraction.unrolled() {
-        [cells, terms, []] if contraction.blocks.is_empty() && contraction.passes.is_empty() => {
-            direct::<T, MAXIMUM>(inputs, cells, terms, true, output);
-        }
+    match contraction.outer_loops() {
+        ([], []) if !contraction.is_matrix_product() => Pass::<T, MAXIMUM>::first(contraction, inputs).direct(output),
         _ if T::HAS_VECTORS => with_widest_vectors::<T, MAXIMUM>(contraction, inputs, first_block, output),
         _ => portable::<T, MAXIMUM>(contraction, inputs, first_block, output),
     }
@@ -72,173 +72,180 @@ fn with_widest_vectors<T: Arithmetic, const MAXIMUM: bool>(
 #[inline(always)]
 pub fn portable<T: Arithmetic, const MAXIMUM: bool>(
     contraction: &Contraction,
-    [small, large]: Inputs<T>,
+    inputs: Inputs<T>,
     first_block: usize,
     output: &mut [T],
 ) {
-    let [cells, terms, rows] = contraction.unrolled();
-    let mut panel = vec![T::ZERO; if rows.is_empty() { 0 } else { MOST_LANES * terms.len() }];
-    let mut blocks = Odometer::starting_at(&contraction.blocks, first_block);
-    let mut passes = Odometer::starting_at(&contraction.passes, 0);
+    let mut pass = Pass::<T, MAXIMUM>::first(contraction, inputs);
+    let is_matrix_product = contraction.is_matrix_product();
+    let mut panel = vec![T::ZERO; if is_matrix_product { MOST_LANES * pass.terms.len() } else { 0 }];
+    let (blocks, passes) = contraction.outer_loops();
+    let (mut blocks, mut passes) = (Odometer::starting_at(blocks, first_block), Odometer::starting_at(passes, 0));
     for block in output.chunks_mut(contraction.block_len()) {
-        let mut is_first = true;
-        while is_first || passes.advance() {
-            let start = |side: usize| (blocks.offsets[side] + passes.offsets[side]) as usize;
-            let inputs = [&small[start(0)..], &large[start(1)..]];
-            if T::HAS_VECTORS && !rows.is_empty() {
-                matrix_product::<T, MAXIMUM>(inputs, [cells, terms, rows], &mut panel, is_first, block);
+        pass.is_first = true;
+        while pass.is_first || passes.advance() {
+            pass.small = from(inputs[0], blocks.offsets[0] + passes.offsets[0]);
+            pass.large = from(inputs[1], blocks.offsets[1] + passes.offsets[1]);
+            if T::HAS_VECTORS && is_matrix_product {
+                pass.matrix_product(&mut panel, block);
             } else {
-                direct::<T, MAXIMUM>(inputs, cells, terms, is_first, block);
+                pass.direct(block);
             }
-            is_first = false;
+            pass.is_first = false;
         }
         blocks.advance();
     }
 }
 
-/// Reads both tables where they lie. Four cells at a time keep the processor busy while each waits for its last sum.
-#[inline(always)]
-fn direct<T: Arithmetic, const MAXIMUM: bool>(
-    inputs: Inputs<T>,
-    mut cells: &[Offsets],
-    terms: &[Offsets],
+/// One pass over one block. Its methods are all inlined, so that they are compiled for each kind of vector.
+struct Pass<'a, T, const MAXIMUM: bool> {
+    small: &'a [T],
+    large: &'a [T],
+    cells: &'a [Offsets],
+    terms: &'a [Offsets],
+    rows: &'a [Offsets],
+    /// The first pass writes the block, and later ones add to it.
     is_first: bool,
-    mut output: &mut [T],
-) {
-    while let Some((four, rest)) = cells.split_first_chunk::<4>() {
-        store::<T, MAXIMUM>(&direct_cells::<T, MAXIMUM, 4>(inputs, four, terms), is_first, output);
-        (cells, output) = (rest, &mut output[4..]);
-    }
-    while let Some((one, rest)) = cells.split_first_chunk::<1>() {
-        store::<T, MAXIMUM>(&direct_cells::<T, MAXIMUM, 1>(inputs, one, terms), is_first, output);
-        (cells, output) = (rest, &mut output[1..]);
-    }
 }
 
-#[inline(always)]
-fn direct_cells<T: Arithmetic, const MAXIMUM: bool, const COUNT: usize>(
-    [small, large]: Inputs<T>,
-    cells: &[Offsets; COUNT],
-    terms: &[Offsets],
-) -> [T; COUNT] {
-    let mut totals = [const { T::ZERO }; COUNT];
-    for term in terms {
-        for place in 0..COUNT {
-            let [in_small, in_large] = cells[place];
-            let product = small[(in_small + term[0]) as usize].times(&large[(in_large + term[1]) as usize]);
-            reduce::<T, MAXIMUM>(&mut totals[place], product);
+impl<'a, T: Arithmetic, const MAXIMUM: bool> Pass<'a, T, MAXIMUM> {
+    #[inline(always)]
+    fn first(contraction: &'a Contraction, [small, large]: Inputs<'a, T>) -> Self {
+        assert!([small.len(), large.len()] == contraction.lengths(), "`at` relies on the lengths");
+        let [cells, terms, rows] = contraction.unrolled();
+        Pass { small, large, cells, terms, rows, is_first: true }
+    }
+
+    /// Reads both tables where they lie. Four cells at a time keep the processor busy while each waits for its last sum.
+    #[inline(always)]
+    fn direct(&self, block: &mut [T]) {
+        let mut done = 0;
+        while done < self.cells.len() {
+            done += match self.cells.len() - done {
+                4.. => self.direct_cells::<4>(done, block),
+                2.. => self.direct_cells::<2>(done, block),
+                _ => self.direct_cells::<1>(done, block),
+            };
         }
     }
-    totals
-}
 
-/// Copies a few columns of the larger table into a panel, where vector instructions can use them for row after row.
-#[inline(always)]
-fn matrix_product<T: Arithmetic, const MAXIMUM: bool>(
-    inputs: Inputs<T>,
-    unrolled @ [cells, ..]: [&[Offsets]; 3],
-    panel: &mut [T],
-    is_first: bool,
-    output: &mut [T],
-) {
-    let mut done = 0;
-    while done < cells.len() {
-        done += match cells.len() - done {
-            MOST_LANES.. => multiply_columns::<T, MAXIMUM, MOST_LANES>(inputs, unrolled, done, panel, is_first, output),
-            4.. => multiply_columns::<T, MAXIMUM, 4>(inputs, unrolled, done, panel, is_first, output),
-            2.. => multiply_columns::<T, MAXIMUM, 2>(inputs, unrolled, done, panel, is_first, output),
-            _ => multiply_columns::<T, MAXIMUM, 1>(inputs, unrolled, done, panel, is_first, output),
+    /// Works out `COUNT` cells, and returns that number.
+    #[inline(always)]
+    fn direct_cells<const COUNT: usize>(&self, first: usize, block: &mut [T]) -> usize {
+        let cells = &self.cells[first..][..COUNT];
+        let starts: [_; COUNT] =
+            from_fn(|place| (from(self.small, cells[place][0]), from(self.large, cells[place][1])));
+        let mut totals = [const { T::ZERO }; COUNT];
+        for &[in_small, in_large] in self.terms {
+            for (total, (small, large)) in totals.iter_mut().zip(&starts) {
+                Self::reduce(total, at(small, in_small).times(at(large, in_large)));
+            }
+        }
+        self.store(totals, &mut block[first..]);
+        COUNT
+    }
+
+    /// Copies a few columns of the larger table into a panel, where vector instructions can use them for row after row.
+    #[inline(always)]
+    fn matrix_product(&self, panel: &mut [T], block: &mut [T]) {
+        let mut done = 0;
+        while done < self.cells.len() {
+            done += match self.cells.len() - done {
+                MOST_LANES.. => self.multiply_columns::<MOST_LANES>(done, panel, block),
+                4.. => self.multiply_columns::<4>(done, panel, block),
+                2.. => self.multiply_columns::<2>(done, panel, block),
+                _ => self.multiply_columns::<1>(done, panel, block),
+            };
         }
     }
-}
 
-/// Works out `LANES` columns, and returns that number.
-#[inline(always)]
-fn multiply_columns<T: Arithmetic, const MAXIMUM: bool, const LANES: usize>(
-    [small, large]: Inputs<T>,
-    [cells, terms, rows]: [&[Offsets]; 3],
-    first: usize,
-    panel: &mut [T],
-    is_first: bool,
-    output: &mut [T],
-) -> usize {
-    let panel = &mut panel.as_chunks_mut::<LANES>().0[..terms.len()];
-    pack(large, &cells[first..][..LANES], terms, panel);
-    let mut row = 0;
-    while let Some(four) = rows[row..].first_chunk::<4>() {
-        for totals in &multiply_rows::<T, MAXIMUM, 4, LANES>(small, four, terms, panel) {
-            store::<T, MAXIMUM>(totals, is_first, &mut output[row * cells.len() + first..]);
-            row += 1;
+    /// Works out `LANES` columns, and returns that number.
+    #[inline(always)]
+    fn multiply_columns<const LANES: usize>(&self, first: usize, panel: &mut [T], block: &mut [T]) -> usize {
+        let panel = &mut panel.as_chunks_mut::<LANES>().0[..self.terms.len()];
+        self.pack(&self.cells[first..][..LANES], panel);
+        let mut done = 0;
+        while done < self.rows.len() {
+            let (rows, output) = (&self.rows[done..], &mut block[done * self.cells.len() + first..]);
+            done += match rows.len() {
+                4.. => self.multiply_rows::<4, LANES>(rows, panel, output),
+                2.. => self.multiply_rows::<2, LANES>(rows, panel, output),
+                _ => self.multiply_rows::<1, LANES>(rows, panel, output),
+            };
         }
+        LANES
     }
-    while let Some(one) = rows[row..].first_chunk::<1>() {
-        let [totals] = multiply_rows::<T, MAXIMUM, 1, LANES>(small, one, terms, panel);
-        store::<T, MAXIMUM>(&totals, is_first, &mut output[row * cells.len() + first..]);
-        row += 1;
-    }
-    LANES
-}
 
-#[inline(always)]
-fn pack<T: Arithmetic, const LANES: usize>(
-    large: &[T],
-    columns: &[Offsets],
-    terms: &[Offsets],
-    panel: &mut [[T; LANES]],
-) {
-    // Columns rise, so the two ends show whether they are side by side.
-    let (first, last) = (columns[0][1] as usize, columns[LANES - 1][1] as usize);
-    for place in 0..terms.len() {
-        let (line, lanes) = (&large[terms[place][1] as usize..], &mut panel[place]);
-        if last - first == LANES - 1 {
-            let line = &line[first..][..LANES];
-            for lane in 0..LANES {
-                lanes[lane] = line[lane].clone();
+    #[inline(always)]
+    fn pack<const LANES: usize>(&self, columns: &[Offsets], panel: &mut [[T; LANES]]) {
+        // Columns rise, so the two ends show whether they are side by side.
+        let (first, last) = (columns[0][1], columns[LANES - 1][1]);
+        if (last - first) as usize == LANES - 1 {
+            for (lanes, term) in panel.iter_mut().zip(self.terms) {
+                lanes.clone_from_slice(&from(self.large, first + term[1])[..LANES]);
             }
         } else {
-            for lane in 0..LANES {
-                lanes[lane] = line[columns[lane][1] as usize].clone();
+            let columns: [_; LANES] = from_fn(|lane| from(self.large, columns[lane][1]));
+            for (lanes, term) in panel.iter_mut().zip(self.terms) {
+                *lanes = from_fn(|lane| at(columns[lane], term[1]).clone());
             }
         }
     }
-}
 
-#[inline(always)]
-fn multiply_rows<T: Arithmetic, const MAXIMUM: bool, const ROWS: usize, const LANES: usize>(
-    small: &[T],
-    rows: &[Offsets; ROWS],
-    terms: &[Offsets],
-    panel: &[[T; LANES]],
-) -> [[T; LANES]; ROWS] {
-    let mut totals = [const { [const { T::ZERO }; LANES] }; ROWS];
-    for place in 0..terms.len() {
-        for row in 0..ROWS {
-            let weight = &small[(rows[row][0] + terms[place][0]) as usize];
-            for lane in 0..LANES {
-                reduce::<T, MAXIMUM>(&mut totals[row][lane], weight.times(&panel[place][lane]));
+    /// Works out `ROWS` rows of the columns in the panel, and returns that number.
+    #[inline(always)]
+    fn multiply_rows<const ROWS: usize, const LANES: usize>(
+        &self,
+        rows: &[Offsets],
+        panel: &[[T; LANES]],
+        output: &mut [T],
+    ) -> usize {
+        let rows: [_; ROWS] = from_fn(|row| from(self.small, rows[row][0]));
+        let mut totals = [const { [const { T::ZERO }; LANES] }; ROWS];
+        for (lanes, term) in panel.iter().zip(self.terms) {
+            for (totals, row) in totals.iter_mut().zip(&rows) {
+                let weight = at(row, term[0]);
+                for (total, lane) in totals.iter_mut().zip(lanes) {
+                    Self::reduce(total, weight.times(lane));
+                }
             }
         }
-    }
-    totals
-}
-
-/// Writes the totals to the start of the output, or on a later pass adds them to it.
-#[inline(always)]
-fn store<T: Arithmetic, const MAXIMUM: bool>(totals: &[T], is_first: bool, output: &mut [T]) {
-    let output = &mut output[..totals.len()];
-    for place in 0..totals.len() {
-        let mut total = totals[place].clone();
-        if !is_first {
-            reduce::<T, MAXIMUM>(&mut total, output[place].clone());
+        for (row, totals) in totals.iter().enumerate() {
+            self.store(totals.clone(), &mut output[row * self.cells.len()..]);
         }
-        output[place] = total;
+        ROWS
+    }
+
+    #[inline(always)]
+    fn store<const COUNT: usize>(&self, mut totals: [T; COUNT], output: &mut [T]) {
+        let output = output.first_chunk_mut::<COUNT>().expect("a block has room for its cells");
+        if !self.is_first {
+            for (total, earlier) in totals.iter_mut().zip(&*output) {
+                Self::reduce(total, earlier.clone());
+            }
+        }
+        *output = totals;
+    }
+
+    #[inline(always)]
+    fn reduce(total: &mut T, next: T) {
+        match MAXIMUM {
+            true => *total = if *total > next { std::mem::replace(total, T::ZERO) } else { next },
+            false => total.add(next),
+        }
     }
 }
 
+/// Leaving out the bounds checks takes about a tenth off the time of large questions.
 #[inline(always)]
-fn reduce<T: Arithmetic, const MAXIMUM: bool>(total: &mut T, next: T) {
-    match MAXIMUM {
-        true => *total = if *total > next { std::mem::replace(total, T::ZERO) } else { next },
-        false => total.add(next),
-    }
+fn at<T>(table: &[T], offset: u32) -> &T {
+    // SAFETY: the offsets that this file adds up are at most one case each of the block, pass, row, cell and term loops.
+    // Those are distinct axes of the table, so their sum is less than its length, which `Pass::first` has checked.
+    unsafe { table.get_unchecked(offset as usize) }
+}
+
+#[inline(always)]
+fn from<T>(table: &[T], offset: u32) -> &[T] {
+    // SAFETY: as for `at`.
+    unsafe { table.get_unchecked(offset as usize..) }
 }

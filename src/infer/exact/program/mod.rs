@@ -12,6 +12,7 @@ mod trace;
 
 pub use arithmetic::Arithmetic;
 pub use run::{Run, Weighed};
+
 pub use trace::Choice;
 
 use super::ids::{Axes, FactorId, TableId};

@@ -49,10 +49,8 @@ impl<'a, T: Arithmetic> Run<'a, T> {
         monitor: &dyn Monitor,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Outcome<Option<Run<'a, T>>> {
-        if arena.len() < program.cells {
-            *arena = Vec::new();
-            *arena = vec![T::ZERO; program.cells];
-        }
+        check_in(monitor)?;
+        grow(arena, program.cells);
         arena[0] = T::ONE;
         let scales = vec![T::Scale::default(); program.tables.len()];
         let mut run = Run { program, problem, arena, scales, offsets: Vec::new() };
@@ -65,7 +63,7 @@ impl<'a, T: Arithmetic> Run<'a, T> {
     }
 
     /// One of the program's results, over every state of its axes.
-    pub fn result(&mut self, index: usize, axes: &[Axis]) -> Weighed {
+    pub fn result(&self, index: usize, axes: &[Axis]) -> Weighed {
         let (problem, id) = (self.problem, self.program.results[index]);
         let count = axes.iter().map(|&axis| problem.domains[axis].states).product();
         let (found, layout) = (self.cells(id), &self.program.tables[id].axes);
@@ -107,19 +105,20 @@ impl<'a, T: Arithmetic> Run<'a, T> {
         faster.map_or(0, |faster| faster.iter().map(|&axis| self.problem.size(axis)).product())
     }
 
-    /// Only a long program has `progress`.
+    /// False if a number might have gone out of range. Only a long program has `progress`.
     fn take_steps(&mut self, monitor: &dyn Monitor, progress: Option<&(dyn Fn(f64) + Sync)>) -> Outcome<bool> {
-        let mut done = 0;
+        let (is_long, mut done) = (progress.is_some(), 0);
         for step in &self.program.steps {
+            if is_long || !T::HAS_VECTORS {
+                check_in(monitor)?;
+            }
             let scale = match &step.operation {
                 Operation::Load(factor) => self.load(*factor, step.output),
                 Operation::Contract(inputs, contraction) => {
-                    check_in(monitor)?;
-                    let scale = self.scale_of_product(*inputs, contraction);
-                    self.contract(*inputs, step.output, contraction, progress.is_some(), monitor)?;
-                    let before = done;
+                    let scale = self.scale_of_product(*inputs, contraction.products_per_cell);
+                    self.contract(*inputs, step.output, contraction, is_long, monitor)?;
                     done += contraction.multiplications;
-                    if let Some(progress) = progress.filter(|_| before / LONG_PROGRAM < done / LONG_PROGRAM) {
+                    if let Some(progress) = progress.filter(|_| done % LONG_PROGRAM < contraction.multiplications) {
                         progress(done as f64 / self.program.multiplications as f64);
                     }
                     scale
@@ -155,8 +154,7 @@ impl<'a, T: Arithmetic> Run<'a, T> {
 
     /// The bounds in a scale grow loose as tables are multiplied, so the cells are looked at before giving up.
     #[inline]
-    fn scale_of_product(&mut self, inputs: [TableId; 2], contraction: &Contraction) -> Option<T::Scale> {
-        let terms = contraction.products_per_cell();
+    fn scale_of_product(&mut self, inputs: [TableId; 2], terms: usize) -> Option<T::Scale> {
         let attempt = |run: &Self| T::scale_of_product(&run.scales[inputs[0]], &run.scales[inputs[1]], terms);
         attempt(self).or_else(|| {
             inputs.into_iter().filter(|&input| input != super::ONE).find_map(|input| {
@@ -183,6 +181,17 @@ impl<'a, T: Arithmetic> Run<'a, T> {
         let from = |start: usize| if start < first { &before[start..] } else { &after[start - first - len..] };
         let inputs = [find(self.problem, &tables[small], from), find(self.problem, &tables[large], from)];
         contraction.run(inputs, output, use_threads, monitor)
+    }
+}
+
+fn grow<T: Arithmetic>(arena: &mut Vec<T>, cells: usize) {
+    if arena.len() < cells / 2 {
+        // Fresh zeros cost nothing until they are written, which threads then share.
+        *arena = Vec::new();
+        *arena = vec![T::ZERO; cells];
+    } else if arena.len() < cells {
+        arena.reserve_exact(cells - arena.len());
+        arena.resize(cells, T::ZERO);
     }
 }
 
