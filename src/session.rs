@@ -32,6 +32,7 @@ pub enum Input {
 /// Takes each record as it is made, and may end the run.
 pub type Sink<'a> = dyn FnMut(&Sources, Record) -> ControlFlow<()> + 'a;
 
+/// A network, the names declared beside it, and the plans that earlier questions have left.
 pub struct Session {
     loader: Arc<dyn Loader>,
     sources: Sources,
@@ -47,6 +48,25 @@ impl Session {
         Session { loader, sources, scope, slots, solver: Solver::new(monitor), overrides }
     }
 
+    /// Gives a param another value wherever later scripts declare it outside a problem.
+    pub fn set_param(&mut self, name: &str, value: Number) {
+        self.overrides.insert(name.into(), value);
+    }
+
+    /// The network that has been declared so far.
+    pub fn network(&self) -> &Arc<Network> {
+        self.scope.network()
+    }
+
+    /// The texts that diagnostics point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}
+
+/// The stages one by one, for the front ends of this package.
+#[doc(hidden)]
+impl Session {
     /// A session with the same sources, loader and param values, in which nothing is declared.
     pub fn fork(&self, monitor: Arc<dyn Monitor>) -> Session {
         Session {
@@ -54,11 +74,6 @@ impl Session {
             overrides: self.overrides.clone(),
             ..Session::new(self.loader.clone(), monitor)
         }
-    }
-
-    /// Gives a param another value wherever later scripts declare it outside a problem.
-    pub fn set_param(&mut self, name: &str, value: Number) {
-        self.overrides.insert(name.into(), value);
     }
 
     /// The value that [`Session::set_param`] gave.
@@ -143,10 +158,6 @@ impl Session {
         summary
     }
 
-    pub fn sources(&self) -> &Sources {
-        &self.sources
-    }
-
     /// Everything declared so far. A clone is cheap, and [`Session::restore`] goes back to it.
     pub fn scope(&self) -> &Scope {
         &self.scope
@@ -154,10 +165,6 @@ impl Session {
 
     pub fn restore(&mut self, scope: Scope) {
         self.scope = scope;
-    }
-
-    pub fn network(&self) -> &Arc<Network> {
-        self.scope.network()
     }
 
     /// The params and tables in the script's own words, for writing the network out again.
@@ -182,6 +189,10 @@ impl Session {
             params: self.scope.params().map(|each| (each.syntax.name.text.as_str(), param(each))).collect(),
             tables: self.network().ids().filter_map(table).collect(),
         }
+    }
+
+    pub(crate) fn forget_source(&mut self, file: FileId) {
+        self.sources.forget_from(file);
     }
 
     pub fn solver(&mut self) -> &mut Solver {

@@ -47,7 +47,7 @@ pub struct Sources {
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
         self.files.push(Arc::new(SimpleFile::new(name.into(), text.into())));
-        FileId(self.files.len() as u32 - 1)
+        self.newest()
     }
 
     /// In the order in which they were added.
@@ -57,6 +57,16 @@ impl Sources {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.ids().map(|file| self.name(file))
+    }
+
+    /// The file that was added last. There has to be one.
+    pub(crate) fn newest(&self) -> FileId {
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Drops a file and those after it. No span in them may be used again.
+    pub(crate) fn forget_from(&mut self, file: FileId) {
+        self.files.truncate(file.0 as usize);
     }
 
     pub fn file(&self, file: FileId) -> &Arc<Source> {

@@ -69,7 +69,7 @@ pub(super) fn blank_entries(variable: &Variable) -> String {
     match states.len() {
         0 => "normal(?, sd = ?)".into(),
         _ if states.yes().is_some() => "?".into(),
-        ..=6 => states.names().map(|name| format!("{} = ?", spelling::state(name))).join(", "),
+        1..=6 => states.names().map(|name| format!("{} = ?", spelling::state(name))).join(", "),
         _ => "uniform".into(),
     }
 }

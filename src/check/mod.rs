@@ -24,7 +24,7 @@ use crate::model::Number;
 use crate::monitor::Monitor;
 use crate::record::Section;
 use crate::source::{FileId, Loader, Sources, Span};
-use crate::syntax::ast::{Block, Meant, Statement, StatementKind};
+use crate::syntax::ast::{Block, Statement, StatementKind};
 use crate::syntax::{self, Dialect};
 use declare::Imports;
 use log::{Checked, Log};
@@ -117,7 +117,7 @@ impl Checker<'_, '_> {
                     self.walk(&block.statements, group)?;
                     self.push(statement.span, Action::Leave(Section::Solution));
                 }
-                _ if is_in_group(statement) => group.push(statement),
+                _ if statement.is_in_group() => group.push(statement),
                 _ => {
                     self.end_group(group);
                     self.single(statement);
@@ -175,14 +175,5 @@ impl Checker<'_, '_> {
 
     fn context(&self) -> Context<'_> {
         Context::new(&self.scope, self.surroundings.sources, self.log)
-    }
-}
-
-/// A statement that could not be made out at all stays in the group, since splitting one can cause errors.
-fn is_in_group(statement: &Statement) -> bool {
-    use StatementKind::{Broken, Cpt, Edges, Joint, Param, Var};
-    match &statement.kind {
-        Broken(broken) => !matches!(broken.meant, Meant::Let | Meant::Answer),
-        kind => matches!(kind, Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_)),
     }
 }

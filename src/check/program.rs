@@ -52,7 +52,7 @@ pub enum Action {
     Enter(Section),
     Leave(Section),
     Text(String),
-    Question(Question),
+    Question(Box<Question>),
     /// A question that is well formed but cannot be answered. The run reports it and goes on.
     Refuse(Box<Diagnostic>),
 }

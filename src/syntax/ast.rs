@@ -244,6 +244,16 @@ pub struct Call {
 }
 
 impl Statement {
+    /// Whether it goes on with a group of declarations. One that could not be made out at all does, since splitting a
+    /// group can cause errors.
+    pub fn is_in_group(&self) -> bool {
+        use StatementKind::{Broken, Cpt, Edges, Joint, Param, Var};
+        match &self.kind {
+            Broken(broken) => !matches!(broken.meant, Meant::Let | Meant::Answer),
+            kind => matches!(kind, Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_)),
+        }
+    }
+
     /// Stands for a whole file that could not be read, and so might have declared anything.
     pub fn unread(span: Span) -> Statement {
         Statement { span, kind: StatementKind::Broken(Broken { meant: Meant::Network, names: Vec::new() }) }

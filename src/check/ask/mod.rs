@@ -57,7 +57,7 @@ impl Checker<'_, '_> {
         };
         match (question, self.log.take_refusal()) {
             _ if self.scope.damage.to_network => {}
-            (Ok(question), _) => self.push(statement.span, Action::Question(question)),
+            (Ok(question), _) => self.push(statement.span, Action::Question(Box::new(question))),
             (Err(Reported), Some(refusal)) => self.push(statement.span, Action::Refuse(Box::new(refusal))),
             (Err(Reported), None) => {}
         }

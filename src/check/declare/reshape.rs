@@ -24,8 +24,8 @@ impl Checker<'_, '_> {
         let mut arrows = Vec::new();
         let result = self.arrows(edges, &mut arrows);
         let network = &self.scope.network;
-        let exists = |parent, child| network.children(parent).binary_search(&child).is_ok();
-        for arrow in arrows.iter().filter(|arrow| !exists(arrow.parent, arrow.child)) {
+        let exists = |parent, child| network.has_edge(parent, child);
+        if let Some(arrow) = arrows.iter().find(|arrow| !exists(arrow.parent, arrow.child)) {
             let [parent, child] = [arrow.parent, arrow.child].map(|id| spelling::name(network.name(id)));
             if self.scope.damage.to_edges.contains(network.name(arrow.child)) {
                 return Err(Reported);

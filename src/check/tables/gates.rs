@@ -37,14 +37,13 @@ impl Is {
             Some(state) if !is_other => return Ok(Is::State(state)),
             _ => {}
         }
-        let is_numeric = |id| context.network.variable(id).is_numeric();
+        let goes_by_value =
+            |id| site.variable.is_real() || (site.variable.is_numeric() && context.network.variable(id).is_numeric());
         let key = site.keyed.iter().position(|&keyed| Some(keyed) == parent);
         let is_declared = expression.as_name().is_some_and(|name| context.scope.meaning(name).is_some());
         let is_meant_as_state = !site.variable.is_real() && !is_declared && context.state_text(expression).is_some();
         match key {
-            Some(key) if !site.variable.is_real() && !(site.variable.is_numeric() && is_numeric(site.keyed[key])) => {
-                Ok(Is::Like(key, span))
-            }
+            Some(key) if !goes_by_value(site.keyed[key]) => Ok(Is::Like(key, span)),
             _ if is_meant_as_state => context.state(site.variable, expression).map(Is::State),
             _ if site.variable.states().yes().is_some() && context.is_event(expression) => {
                 site.closed(&context.event(expression)?, span).map(Is::Value)

@@ -5,22 +5,19 @@ mod commands;
 mod completion;
 mod editor;
 mod entries;
+mod pipe;
 mod reference;
 mod saving;
 mod status;
 mod workspace;
 
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 
-use bnl::formats;
-use bnl::limits::FILE_BYTES;
 use bnl::render::{Role, Text};
 use clap::Args;
 
-use super::error::cause;
-use super::{Context, Error, Result, console, watch};
+use super::{Context, Result, console, watch};
 use editor::{Editor, Typed};
-use entries::Entries;
 use workspace::Workspace;
 
 const GREETING: &str = "Type `:help` for a tour, Tab to complete, and Ctrl-D to leave.";
@@ -43,7 +40,7 @@ pub fn run(Arguments { file }: Arguments, context: &Context) -> Result {
         workspace.attempt(|workspace| workspace.load(&file))?;
     }
     if !is_interactive {
-        read_pipe(&mut workspace)?;
+        pipe::read(&mut workspace)?;
         return workspace.finish();
     }
     // However the conversation ends, what was declared is kept.
@@ -64,27 +61,6 @@ fn converse(workspace: &mut Workspace, context: &Context) -> Result {
             Typed::Cancelled => {}
             Typed::End => break,
         }
-    }
-    Ok(())
-}
-
-/// Each entry is answered as soon as it is whole, so that another program can hold a conversation.
-fn read_pipe(workspace: &mut Workspace) -> Result {
-    let cannot_read = |cause: String| Error::new(format!("cannot read standard input: {cause}"));
-    let mut entries = Entries::default();
-    while !workspace.has_quit {
-        let mut line = Vec::new();
-        let mut input = io::stdin().lock().take((FILE_BYTES + 1 - entries.pending_bytes()) as u64);
-        let length = input.read_until(b'\n', &mut line).map_err(|error| cannot_read(cause(&error)))?;
-        if input.limit() == 0 {
-            return Err(cannot_read(format!("one entry is larger than {} MiB", FILE_BYTES >> 20)));
-        }
-        let line = formats::decode("-", line).map_err(cannot_read)?;
-        let entry = if length == 0 { entries.take() } else { entries.push(&line) };
-        if let Some((first_line, text)) = entry {
-            workspace.enter(format!("<stdin, line {first_line}>"), &text)?;
-        }
-        workspace.has_quit |= length == 0;
     }
     Ok(())
 }

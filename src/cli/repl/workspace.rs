@@ -74,12 +74,14 @@ impl<'a> Workspace<'a> {
 
     /// Carries out a command or some statements.
     pub fn enter(&mut self, name: String, text: &str) -> Result {
-        let scope = self.session.scope();
-        let is_declared = |word: &str| status::names(scope).any(|name| name == word);
-        match Invocation::find(text, is_declared) {
+        match self.command(text) {
             Some(invocation) => self.attempt(|workspace| invocation.run(workspace)),
             None => self.attempt(|workspace| workspace.statements(name, text)),
         }
+    }
+
+    pub fn command<'t>(&self, text: &'t str) -> Option<Invocation<'t>> {
+        Invocation::find(text, |word| status::names(self.session.scope()).any(|name| name == word))
     }
 
     /// Reports what goes wrong, and fails only if there is nowhere left to write.
@@ -96,14 +98,22 @@ impl<'a> Workspace<'a> {
         Ok(console::flush()?)
     }
 
-    /// Runs an entry, all or nothing.
     pub fn statements(&mut self, name: String, text: &str) -> Result {
+        let script = self.parse(name, text);
+        self.entry(&script, text)
+    }
+
+    pub fn parse(&mut self, name: String, text: &str) -> Script {
+        let input = Input::Text { name, text: text.trim_end().into(), dialect: Dialect::Prompt };
+        Script { is_entry: true, ..self.session.parse([input]) }
+    }
+
+    /// Runs an entry, all or nothing. Its text is what `:undo` calls it.
+    pub fn entry(&mut self, script: &Script, text: &str) -> Result {
         let started = Instant::now();
         let before = self.session.scope().clone();
-        let input = Input::Text { name, text: text.trim_end().into(), dialect: Dialect::Prompt };
-        let script = Script { is_entry: true, ..self.session.parse([input]) };
         let effect = Effect::of(&script.statements);
-        let outcome = self.run(&script);
+        let outcome = self.run(script);
         if !matches!(outcome, Ok(Outcome::Done)) {
             self.session.restore(before);
             if effect != Effect::None && script.statements.len() > 1 {

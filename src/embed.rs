@@ -1,0 +1,94 @@
+//! The short way for a Rust program to use a session: text in, values out.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Number, Value};
+use crate::monitor::Unattended;
+use crate::record::RecordKind;
+use crate::render::{self, Style};
+use crate::session::{Input, Script, Session};
+use crate::source::{MemoryLoader, Span};
+use crate::syntax::Dialect;
+use crate::syntax::ast::StatementKind;
+
+/// Mistakes, questions without an answer, and failed assertions. It displays as the command line shows them.
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// One or more, in reading order. Their spans are in [`Session::sources`].
+    pub diagnostics: Vec<Diagnostic>,
+    report: String,
+}
+
+/// A session in which `use` finds no file, and nothing stops a long question.
+impl Default for Session {
+    fn default() -> Session {
+        Session::new(Arc::new(MemoryLoader::default()), Arc::new(Unattended))
+    }
+}
+
+impl Session {
+    /// Runs a script, and keeps what it declares. If it fails, the session stays as it was.
+    pub fn execute(&mut self, script: &str) -> Result<(), Error> {
+        let script =
+            self.parse([Input::Text { name: "<script>".into(), text: script.into(), dialect: Dialect::Script }]);
+        let before = self.scope().clone();
+        self.answers(&script).map(drop).inspect_err(|_| self.restore(before))
+    }
+
+    /// The value of one expression, which may end in `by` and a method.
+    pub fn query(&mut self, expression: &str) -> Result<Value, Error> {
+        let mut script =
+            self.parse([Input::Text { name: "<query>".into(), text: expression.into(), dialect: Dialect::Prompt }]);
+        let whole = Span::new(self.sources().newest(), 0..self.sources().text(self.sources().newest()).len());
+        let is_query = matches!(&script.statements[..], [only] if matches!(only.kind, StatementKind::Query(_)));
+        if !is_query && script.diagnostics.is_empty() {
+            let error = Diagnostic::error(Code::Syntax, whole, "a query is one expression");
+            script.diagnostics.push(error.help("give statements to `execute`"));
+        }
+        let value = self.answers(&script)?.pop().expect("a query that does not fail has a value");
+        // Nothing points into the text any more, and a program may ask millions of these.
+        self.forget_source(whole.file);
+        Ok(value)
+    }
+
+    fn answers(&mut self, script: &Script) -> Result<Vec<Value>, Error> {
+        let (program, mut values, mut diagnostics) = (self.check(script), Vec::new(), Vec::new());
+        self.run(&program, &mut |_, record| {
+            match record.kind {
+                RecordKind::Query { value, .. } => values.push(value),
+                RecordKind::Diagnostic(diagnostic) | RecordKind::Assert { failure: Some(diagnostic), .. } => {
+                    diagnostics.extend(Some(*diagnostic).filter(Diagnostic::is_error));
+                }
+                _ => {}
+            }
+            ControlFlow::Continue(())
+        });
+        if diagnostics.is_empty() {
+            return Ok(values);
+        }
+        let report =
+            diagnostics.iter().map(|diagnostic| render::diagnostic::rich(diagnostic, self.sources())).join("\n");
+        Err(Error { diagnostics, report })
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.report)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// As an answer is printed: `0.1429 = 1/7`. A precision, as in `{:.8}`, gives the significant digits.
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let digits = formatter.precision().unwrap_or(Style::default().digits).max(1);
+        write!(formatter, "{}", render::number::answer(self, digits))
+    }
+}
