@@ -15,7 +15,7 @@ use crate::infer::Solver;
 use crate::model::{Network, Number, spelling};
 use crate::monitor::Monitor;
 use crate::record::{Record, Summary};
-use crate::source::{COMMAND_LINE, Loader, Sources, Span};
+use crate::source::{COMMAND_LINE, FileId, Loader, Sources, Span};
 use crate::syntax::{Dialect, ast};
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ mod commands;
 mod docs;
 mod harness;
 mod homework;
+mod layout;
 mod pictures;
 #[cfg(unix)]
 mod repl;

@@ -32,9 +32,11 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
 /// JSON, or what is wrong with the request.
 pub type Answer = Result<String, String>;
 
+type Answerer = dyn Fn(&[u8]) -> Answer + Send + Sync;
+
 struct Site {
     port: u16,
-    answer: Box<dyn Fn(&[u8]) -> Answer + Send + Sync>,
+    answer: Box<Answerer>,
 }
 
 /// Ends only if it cannot start. `answer` has to give up by itself after `time_limit`.
