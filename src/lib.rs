@@ -37,10 +37,27 @@
 //!
 //! The documented items are the API. The hidden modules are public only for the `bnl` binary, and change freely.
 
-// In layers: a module imports only those above it.
+mod embed;
+mod eval;
+mod explain;
+mod graph;
 
 #[doc(hidden)]
+pub mod check;
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
 pub mod escape;
+#[doc(hidden)]
+pub mod explore;
+#[doc(hidden)]
+pub mod figure;
+#[doc(hidden)]
+pub mod formats;
+#[doc(hidden)]
+pub mod homework;
+#[doc(hidden)]
+pub mod infer;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
@@ -50,44 +67,17 @@ pub mod monitor;
 #[doc(hidden)]
 pub mod phrase;
 #[doc(hidden)]
-pub mod source;
-
-#[doc(hidden)]
-pub mod diagnostic;
-mod graph;
-
-#[doc(hidden)]
-pub mod formats;
-#[doc(hidden)]
-pub mod infer;
-#[doc(hidden)]
-pub mod syntax;
-
-mod explain;
-#[doc(hidden)]
-pub mod figure;
-
+pub mod predict;
 #[doc(hidden)]
 pub mod record;
-
-#[doc(hidden)]
-pub mod check;
-
-mod eval;
-
-#[doc(hidden)]
-pub mod session;
-
 #[doc(hidden)]
 pub mod render;
-
-mod embed;
 #[doc(hidden)]
-pub mod explore;
+pub mod session;
 #[doc(hidden)]
-pub mod homework;
+pub mod source;
 #[doc(hidden)]
-pub mod predict;
+pub mod syntax;
 
 #[cfg(test)]
 mod testing;
