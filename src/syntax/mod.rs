@@ -3,6 +3,7 @@
 //! The `scanner` cuts a script into pieces, pest parses each piece by `grammar/bnl.pest`, and `statement` and
 //! `expression` build the tree. The `reader` drives them, and goes on after a mistake, which `mistake` puts into words.
 
+mod ahead;
 pub mod ast;
 mod bare;
 mod expression;
@@ -35,13 +36,13 @@ pub enum Dialect {
 
 /// Reads every statement. One that does not parse is reported, and stays in its place as a broken statement.
 pub fn parse(file: FileId, text: &str, dialect: Dialect, diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Statement> {
-    Reader::new(file, text, dialect, diagnostics).script()
+    Reader::new(file, text, dialect, diagnostics).script(ahead::parts(file, text, dialect, ahead::PART_BYTES))
 }
 
 /// Whether the text stops inside a block or a bracket, or after an operator, so that another line could finish it.
 pub fn is_unfinished(text: &str) -> bool {
     let mut diagnostics = Vec::new();
     let mut reader = Reader::new(Sources::default().add("", ""), text, Dialect::Prompt, &mut diagnostics);
-    reader.script();
+    reader.script(Vec::new());
     reader.ran_out()
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::ahead::Part;
 use super::ast::{Block, Cpt, Keys, Meant, Name, Row, Statement, StatementKind};
 use super::grammar::{self, Cursor, Place, Rule};
 use super::keyword::{Keyword, first_word};
@@ -29,14 +30,35 @@ impl<'a> Reader<'a> {
         Reader { file, text, dialect, diagnostics, at: 0, room: NESTING, ran_out: false }
     }
 
-    pub fn script(&mut self) -> Vec<Statement> {
-        let mut statements = self.statements();
+    pub fn script(&mut self, ahead: Vec<Part>) -> Vec<Statement> {
+        let mut statements = Vec::with_capacity(ahead.iter().map(|part| part.statements.len()).sum());
+        for part in ahead {
+            while self.skip_to_piece() && self.at < part.start {
+                statements.push(self.statement());
+            }
+            if self.at == part.start {
+                statements.extend(part.statements);
+                self.at = part.end;
+            }
+        }
+        statements.extend(self.statements());
         while self.eat('}') {
             let error = Diagnostic::error(Code::Syntax, self.span(self.at - 1..self.at), "`}` has no `{` to close");
             self.diagnostics.push(error.help("remove it"));
             statements.extend(self.statements());
         }
         statements
+    }
+
+    /// The statements that start in a range, unless one has a mistake.
+    pub fn part(mut self, range: Range<usize>) -> Option<Part> {
+        self.at = range.start;
+        self.skip_to_piece();
+        let (start, mut statements) = (self.at, Vec::new());
+        while self.diagnostics.is_empty() && self.skip_to_piece() && self.at < range.end {
+            statements.push(self.statement());
+        }
+        self.diagnostics.is_empty().then_some(Part { start, statements, end: self.at })
     }
 
     /// Whether the text ended in the middle of something.
@@ -46,16 +68,16 @@ impl<'a> Reader<'a> {
 
     /// Up to a `}` or the end.
     fn statements(&mut self) -> Vec<Statement> {
-        let mut statements = Vec::new();
-        while self.skip_to_piece() {
-            let start = self.at;
-            let kind = match Keyword::starting(self.rest()).or_else(|| self.misspelt_block_keyword()) {
-                Some(keyword) if keyword.has_block() => self.with_block(keyword),
-                keyword => self.without_block(keyword),
-            };
-            statements.push(Statement { span: self.span(start..self.at), kind });
-        }
-        statements
+        std::iter::from_fn(|| self.skip_to_piece().then(|| self.statement())).collect()
+    }
+
+    fn statement(&mut self) -> Statement {
+        let start = self.at;
+        let kind = match Keyword::starting(self.rest()).or_else(|| self.misspelt_block_keyword()) {
+            Some(keyword) if keyword.has_block() => self.with_block(keyword),
+            keyword => self.without_block(keyword),
+        };
+        Statement { span: self.span(start..self.at), kind }
     }
 
     fn without_block(&mut self, keyword: Option<&'static Keyword>) -> StatementKind {

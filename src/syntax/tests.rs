@@ -248,6 +248,22 @@ proptest! {
 }
 
 /// Every span lies in the text, and no statement is given up in silence.
+#[test]
+fn reading_ahead_changes_nothing() {
+    let tricky =
+        "text \"\"\"\nvar Inside\n\"\"\"\nproblem \"p\" {\nvar A\nquery 1 +\nA\n}\ncpt B | A {\nyes: 1\nno: 0\n}\n";
+    let sound = [include_str!("../../examples/commute.bn"), tricky].concat();
+    for text in mistaken_scripts().map(|mistaken| [&sound, mistaken, "\n", tricky].concat()).step_by(4) {
+        let file = Sources::default().add("test", &*text);
+        let [in_parts, in_one] = [1, text.len()].map(|part_bytes| {
+            let (parts, mut diagnostics) = (ahead::parts(file, &text, Dialect::Script, part_bytes), Vec::new());
+            let statements = Reader::new(file, &text, Dialect::Script, &mut diagnostics).script(parts);
+            format!("{statements:?} {diagnostics:?}")
+        });
+        assert_eq!(in_parts, in_one, "in {text}");
+    }
+}
+
 fn assert_read_in_full(text: &str) {
     let (statements, diagnostics) = read(text, Dialect::Script);
     let mut spans =

@@ -1,0 +1,42 @@
+//! Reads the parts of a long script side by side.
+//!
+//! Where a statement starts is only known once all before it has been read. So each part starts at a guess, and the
+//! reader takes its statements only if it arrives at that very place. A wrong guess costs time, and changes nothing.
+
+use rayon::prelude::*;
+
+use super::Dialect;
+use super::ast::Statement;
+use super::reader::Reader;
+use crate::source::FileId;
+
+/// About two milliseconds of reading, which pays for starting threads.
+pub const PART_BYTES: usize = 32 << 10;
+
+/// Statements without a mistake, and where reading goes on after them.
+pub struct Part {
+    pub start: usize,
+    pub statements: Vec<Statement>,
+    pub end: usize,
+}
+
+pub fn parts(file: FileId, text: &str, dialect: Dialect, part_bytes: usize) -> Vec<Part> {
+    // A line that starts with a letter is most likely a statement outside every block.
+    let next_start = |&start: &usize| {
+        let from = start + part_bytes;
+        let line_end = text
+            .as_bytes()
+            .get(from..)?
+            .windows(2)
+            .position(|pair| pair[0] == b'\n' && pair[1].is_ascii_alphabetic())?;
+        Some(from + line_end + 1)
+    };
+    let bounds: Vec<usize> = std::iter::successors(Some(0), next_start).chain([text.len()]).collect();
+    if bounds.len() <= 2 {
+        return Vec::new();
+    }
+    bounds
+        .par_windows(2)
+        .filter_map(|ends| Reader::new(file, text, dialect, &mut Vec::new()).part(ends[0]..ends[1]))
+        .collect()
+}
