@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -19,13 +19,14 @@ from benches.networks import Network
 Answer = TypeVar("Answer")
 Command = Sequence[str | Path]
 
+ENOUGH_CASES = 100
 MOST_CASES = 20_000
 PEER_MEMORY = 16 << 30
 
 
 @dataclass(frozen=True)
 class Timed(Generic[Answer]):
-    """The mean seconds for a case, and the answers to the first few cases."""
+    """The mean seconds for a case, and an answer for each of the first cases."""
 
     seconds: float
     answers: list[Answer]
@@ -67,8 +68,11 @@ class Bench:
         output = subprocess.run([self.bnl, "run", "--json", *arguments], stdout=subprocess.PIPE, check=True).stdout
         return [record["value"] for record in map(json.loads, output.splitlines()) if record["kind"] == "query"]
 
-    def time_queries(self, network: Path, queries: Iterator[str]) -> Timed[Any]:
-        """Times one script of queries, long enough to fill the budget, less the time of one that only loads."""
+    def time_queries(self, network: Path, queries: Iterator[str], peer_cases: int) -> Timed[Any]:
+        """Times one script of queries, long enough to fill the budget, less the time of one that only loads. Cases
+        differ in cost, so if the peer managed only a few, the script goes round those."""
+        if 0 < peer_cases < ENOUGH_CASES:
+            queries = cycle(islice(queries, peer_cases))
         lines = [f"query {query}\n" for query in islice(queries, 8)]
         answers = self.answers(network, self.write("cases.bn", "".join(lines)))
         loading = self.seconds([self.bnl, "run", "--json", network], least_runs=2)

@@ -19,9 +19,9 @@ def run(bench: Bench) -> None:
     table = Comparison("`most_likely(* | e)`, per case", "toulbar2")
     for network in bench.networks:
         queries = (f"most_likely(* | {network.spell(evidence)})" for evidence, _ in network.cases())
-        ours = bench.time_queries(network.path, queries)
         model = bench.write("model.uai", as_uai(network))
         theirs = bench.time_peer(answer_cases(network, model), min(bench.patience, MOST_SECONDS))
+        ours = bench.time_queries(network.path, queries, len(theirs))
         for (evidence, _), answer, (_, expected) in zip(network.cases(), ours.answers, theirs, strict=False):
             found = evidence | {name: network.variables[name].states.index(state) for name, state in answer.items()}
             difference = log_chance(network, found) - log_chance(network, expected)

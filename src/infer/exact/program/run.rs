@@ -20,15 +20,13 @@ pub struct Weighed {
 
 impl Weighed {
     pub fn add(&mut self, other: &Weighed) {
-        let total = &self.total + &other.total;
-        if !total.is_zero() {
-            let (own, others) = (&self.total / &total, &other.total / &total);
-            self.shares
-                .iter_mut()
-                .zip(&other.shares)
-                .for_each(|(share, other)| *share = &*share * &own + other * &others);
+        let weights =
+            self.shares.iter().zip(&other.shares).map(|(own, others)| own * &self.total + others * &other.total);
+        let weights: Vec<Number> = weights.collect();
+        self.total = weights.iter().sum();
+        if !self.total.is_zero() {
+            self.shares = weights.iter().map(|weight| weight / &self.total).collect();
         }
-        self.total = total;
     }
 }
 

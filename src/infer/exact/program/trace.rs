@@ -29,12 +29,12 @@ impl<T: Arithmetic> Run<'_, T> {
     }
 
     /// Picks a place for each axis of the inputs that has none yet, and says whether another pick was as good.
-    fn choose(&self, inputs: [TableId; 2], places: &mut Vec<Option<usize>>, cases: &mut Vec<[usize; 2]>) -> bool {
+    fn choose(&self, inputs: [TableId; 2], places: &mut [Option<usize>], cases: &mut Vec<[usize; 2]>) -> bool {
         let (mut undecided, mut start) = (Axes::new(), [0, 0]);
         for (side, &input) in inputs.iter().enumerate() {
             for &axis in &self.program.tables[input].axes {
-                start[side] = start[side] * self.problem.size(axis) + places[axis].unwrap_or(0);
-                if places[axis].is_none() && !undecided.contains(&axis) {
+                start[side] = start[side] * self.problem.size(axis) + places[axis.index()].unwrap_or(0);
+                if places[axis.index()].is_none() && !undecided.contains(&axis) {
                     undecided.push(axis);
                 }
             }
@@ -60,7 +60,7 @@ impl<T: Arithmetic> Run<'_, T> {
             }
         }
         for &axis in &undecided {
-            places[axis] = Some(best % self.problem.size(axis));
+            places[axis.index()] = Some(best % self.problem.size(axis));
             best /= self.problem.size(axis);
         }
         highest > T::ZERO && second.over(&highest).equals(&Number::ONE)
