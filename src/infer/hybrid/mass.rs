@@ -69,3 +69,35 @@ impl Add for Mass {
         Mass { scale, slots: std::array::from_fn(|slot| first.slots[slot] + second.slots[slot]) }
     }
 }
+
+/// The moments of two functions. They are NaN if they have no value.
+pub struct Summary {
+    pub ln_mass: f64,
+    pub means: [f64; 2],
+    pub variances: [f64; 2],
+    pub covariance: f64,
+}
+
+impl Summary {
+    pub fn of(mass: &Mass, has_value: bool) -> Summary {
+        let [x, y, xx, yy, xy] = Mass::MOMENTS.map(|slot| if has_value { mass.share(slot) } else { f64::NAN });
+        // A mean that is only what rounding leaves of two equal halves is 0.
+        let cleaned = |mean: f64, size| if mean.abs() < 1e-13 * mass.share(size) { 0.0 } else { mean };
+        let means = [cleaned(x, Mass::SIZES[0]), cleaned(y, Mass::SIZES[1])];
+        let covariance = if (xy - x * y).abs() < 1e-13 * (xx * yy).sqrt() { 0.0 } else { xy - x * y };
+        Summary { ln_mass: mass.ln(), means, variances: [xx - x * x, yy - y * y], covariance }
+    }
+
+    /// The moments of two linear forms of these functions.
+    pub fn along(&self, first: [f64; 2], second: [f64; 2]) -> Summary {
+        let between = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
+            a * c * self.variances[0] + b * d * self.variances[1] + (a * d + b * c) * self.covariance
+        };
+        Summary {
+            ln_mass: self.ln_mass,
+            means: [first, second].map(|[a, b]| a * self.means[0] + b * self.means[1]),
+            variances: [first, second].map(|form| between(form, form)),
+            covariance: between(first, second),
+        }
+    }
+}

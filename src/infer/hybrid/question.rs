@@ -8,7 +8,7 @@ use super::reduced::{Mixture, Reduced};
 use super::{Attempt, Setback};
 use crate::infer::exact::Engine;
 use crate::infer::{Likeliest, Outcome, Precision};
-use crate::model::{Belief, Formula, Network, Number, Observation, Query, RealSummary, VariableId};
+use crate::model::{Belief, Formula, Known, Network, Number, Observation, Query, RealSummary, State, VariableId};
 
 /// Answers questions under one set of observations.
 pub struct Asker<'a> {
@@ -83,6 +83,18 @@ impl<'a> Asker<'a> {
         let values = self.engine.values(&reduced.network, formula, &reduced.given, self.precision)?;
         let settled = values.into_iter().map(|(value, chance)| (value, reduced.settle(chance)));
         Ok(settled.filter(|(_, chance)| !chance.is_zero()).collect())
+    }
+
+    /// The means of formulas that each have at most one variable, which is discrete.
+    pub fn simple_means(&mut self, terms: &[Formula]) -> Attempt<Vec<Number>> {
+        let wanted = Wanted { discrete: terms.iter().flat_map(Formula::variables).collect(), ..Wanted::default() };
+        let mut tables = self.reduce(&wanted)?.marginals(self.engine, &wanted.discrete, self.precision)?.0.into_iter();
+        let mean = |term: &Formula| {
+            let chances = if term.variables().is_empty() { None } else { tables.next() };
+            let value = |state| term.evaluate(&|id| Known::state(self.network.variable(id), State::new(state)));
+            chances.unwrap_or(vec![Number::ONE]).iter().enumerate().map(|(state, chance)| value(state) * chance).sum()
+        };
+        Ok(terms.iter().map(mean).collect())
     }
 
     /// The distributions of some quantities, in groups that share a block.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::blocks::{Evidence, Wanted};
+use itertools::Itertools;
+
+use super::blocks::{Block, Evidence, Wanted};
 use super::effort::Effort;
 use super::solve::{Part, Solved, Solver};
 use super::weight::settle;
@@ -10,7 +12,8 @@ use super::{Attempt, Setback};
 use crate::infer::exact::Engine;
 use crate::infer::{Outcome, Precision};
 use crate::model::{
-    Cpt, Domain, Family, Formula, Local, Network, Node, Number, Observation, Query, State, States, Variable, VariableId,
+    Cpt, Domain, Family, Formula, Local, Network, Node, Number, Observation, Query, State, States, Variable,
+    VariableId, case_count,
 };
 
 /// A scope with up to this many cases gets a variable that names its case, so that one sweep serves all of them.
@@ -44,48 +47,41 @@ pub struct Mixture {
 impl Reduced {
     pub fn new(engine: &Engine, network: &Arc<Network>, evidence: &Evidence, wanted: &Wanted) -> Attempt<Reduced> {
         let (blocks, weighed) = evidence.blocks(wanted);
-
-        let (mut given, mut factor, mut has_atoms) = (evidence.discrete.clone(), Number::ONE, false);
-        let (mut changes, mut events, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+        let (given, mut changes) = (evidence.discrete.clone(), Vec::new());
+        let (events, sources) = (Vec::new(), Vec::new());
+        let mut reduced =
+            Reduced { network: network.clone(), given, events, factor: Number::ONE, has_atoms: false, sources };
         for block in blocks {
             let discrete = block.variables.iter().filter(|&&id| !network.variable(id).is_real());
             changes.extend(discrete.map(|&id| (id, uniform_root(network, id))));
             let solver = Solver { evidence, wanted, weighed: &weighed, effort: Effort::new(&**engine.monitor()) };
-            let is_asked = block.is_asked(wanted) || !block.quantities.is_empty();
-            let is_idle = !is_asked && block.scope.is_empty() && block.conditions.is_empty();
-            let Solved { likelihoods, asked, parts, has_atoms: own_atoms } = match solver.solve(&block) {
-                // It only had to be shown that this block's evidence is possible.
-                Err(Setback::TooHard)
-                    if is_idle && block.variables.iter().all(|&id| rules_nothing_out(evidence, id)) =>
-                {
-                    continue;
-                }
-                solved => solved?,
-            };
-            has_atoms |= own_atoms;
-            if likelihoods.iter().any(|likelihood| *likelihood != likelihoods[0]) {
-                given.push(Observation::Likelihood(block.scope.clone(), likelihoods));
-            }
-            if let Some(asked) = asked {
-                let greatest = asked
-                    .iter()
-                    .fold(&asked[0], |most, next| if most.to_wide() < next.to_wide() { next } else { most });
-                factor = factor * greatest;
-                if !greatest.is_zero() && asked.iter().any(|share| share != greatest) {
-                    let rows = asked
-                        .iter()
-                        .map(|share| share / greatest)
-                        .flat_map(|chance| [chance.clone(), (Number::ONE - chance).abs()]);
-                    let id = VariableId::new(network.len() + events.len());
-                    changes.push((id, helper(id, &block.scope, 2, rows.collect())));
-                    events.push(Formula::Is(id, State::new(0)));
-                }
-            }
-            if !block.quantities.is_empty() {
-                sources.push(Source { quantities: block.quantities, scope: block.scope, parts });
+            match solver.solve(&block) {
+                Err(Setback::TooHard) if is_harmless(&block, evidence, wanted) => {}
+                solved => changes.extend(reduced.take_in(block, solved?)),
             }
         }
-        Ok(Reduced { network: changed(network, changes), given, events, factor, has_atoms, sources })
+        Ok(Reduced { network: changed(network, changes), ..reduced })
+    }
+
+    /// Adds a block. If what is asked of it depends on its case, gives a new leaf that is true as often as that.
+    fn take_in(&mut self, block: Block, solved: Solved) -> Option<(VariableId, Node)> {
+        self.has_atoms |= solved.has_atoms;
+        if !solved.likelihoods.iter().all_equal() {
+            self.given.push(Observation::Likelihood(block.scope.clone(), solved.likelihoods));
+        }
+        if !block.quantities.is_empty() {
+            self.sources.push(Source { quantities: block.quantities, scope: block.scope.clone(), parts: solved.parts });
+        }
+        let asked = solved.asked?;
+        let greatest = asked.iter().reduce(|most, next| if most.to_wide() < next.to_wide() { next } else { most })?;
+        self.factor = &self.factor * greatest;
+        if greatest.is_zero() || asked.iter().all_equal() {
+            return None;
+        }
+        let rows = asked.iter().map(|share| share / greatest).flat_map(|yes| [yes.clone(), (Number::ONE - yes).abs()]);
+        let id = VariableId::new(self.network.len() + self.events.len());
+        self.events.push(Formula::Is(id, State::new(0)));
+        Some((id, leaf(id, &block.scope, 2, rows.collect())))
     }
 
     /// The query, together with the real events or the density that was asked. Its own observations are not used.
@@ -105,50 +101,50 @@ impl Reduced {
         discrete: &[VariableId],
         precision: Precision,
     ) -> Outcome<(Vec<Vec<Number>>, Vec<Mixture>)> {
-        let (sources, mut asked, mut helpers) = (std::mem::take(&mut self.sources), discrete.to_vec(), Vec::new());
-        let mut is_swept = Vec::new();
-        for Source { scope, parts, .. } in &sources {
-            let (cases, before) = (parts.len(), asked.len());
-            if let [variable] = scope[..] {
-                asked.push(variable);
-            } else if !scope.is_empty() && sources.len() > 1 && cases <= FEW_CASES {
-                let id = VariableId::new(self.network.len() + helpers.len());
-                helpers.push((
-                    id,
-                    helper(id, scope, cases, (0..cases * cases).map(|cell| (cell % (cases + 1) == 0).into()).collect()),
-                ));
-                asked.push(id);
-            }
-            is_swept.push(asked.len() > before);
-        }
-        let (network, mut distinct) = (changed(&self.network, helpers), asked.clone());
-        distinct.sort_unstable();
-        distinct.dedup();
-        let swept = if distinct.is_empty() {
-            Vec::new()
-        } else {
-            engine.marginals(&network, &distinct, &self.given, precision)?
-        };
-        let settled = |cells: &[Number]| cells.iter().map(|cell| self.settle(cell.clone())).collect::<Vec<_>>();
-        let mut found = asked.iter().map(|id| settled(&swept[distinct.partition_point(|other| other < id)]));
-        let marginals = found.by_ref().take(discrete.len()).collect();
-
-        let mut is_checked = !distinct.is_empty();
-        let mixtures = sources.into_iter().zip(is_swept).map(|(Source { quantities, scope, parts }, is_swept)| {
-            let chances = if is_swept {
-                found.next().unwrap_or_default()
-            } else if std::mem::replace(&mut is_checked, true) && scope.is_empty() {
-                vec![Number::ONE]
-            } else {
-                let query = Query { over: scope, given: self.given.clone(), ..Query::default() };
-                settled(&engine.probability(&self.network, &query, precision)?)
-            };
-            let parts = parts.into_iter().zip(&chances).flat_map(|(parts, chance)| {
+        let sources = std::mem::take(&mut self.sources);
+        let singles = discrete.iter().map(std::slice::from_ref);
+        let scopes: Vec<&[VariableId]> = singles.chain(sources.iter().map(|source| &source.scope[..])).collect();
+        let mut tables = self.joints(engine, &scopes, precision)?;
+        let mixtures = sources.into_iter().zip(tables.split_off(discrete.len())).map(|(source, chances)| {
+            let parts = source.parts.into_iter().zip(&chances).flat_map(|(parts, chance)| {
                 parts.into_iter().map(|part| Part { share: self.settle(part.share * &*chance), ..part })
             });
-            Ok(Mixture { quantities, parts: parts.filter(|part| !part.share.is_zero()).collect() })
+            Mixture { quantities: source.quantities, parts: parts.filter(|part| !part.share.is_zero()).collect() }
         });
-        Ok((marginals, mixtures.collect::<Outcome<_>>()?))
+        Ok((tables, mixtures.collect()))
+    }
+
+    /// The distribution of each scope, from one sweep of the engine as far as can be.
+    fn joints(&self, engine: &mut Engine, scopes: &[&[VariableId]], precision: Precision) -> Outcome<Vec<Vec<Number>>> {
+        let mut leaves = Vec::new();
+        let mut one_variable = |scope: &&[VariableId]| match **scope {
+            [] => None,
+            [variable] => Some(variable),
+            _ if scopes.len() == 1 => None,
+            _ => {
+                let cases = case_count(scope.iter().map(|&id| self.network.states(id).len()), FEW_CASES)?;
+                let identity = (0..cases * cases).map(|cell| (cell / cases == cell % cases).into());
+                let id = VariableId::new(self.network.len() + leaves.len());
+                leaves.push((id, leaf(id, scope, cases, identity.collect())));
+                Some(id)
+            }
+        };
+        let variables: Vec<Option<VariableId>> = scopes.iter().map(&mut one_variable).collect();
+        let distinct: Vec<VariableId> = variables.iter().flatten().copied().sorted().dedup().collect();
+        // Even with nothing to sweep, this makes sure that the evidence is possible.
+        let swept = engine.marginals(&changed(&self.network, leaves), &distinct, &self.given, precision)?;
+        let joint = |(scope, variable): (&&[VariableId], Option<VariableId>)| {
+            let cells = match variable {
+                Some(variable) => swept[distinct.partition_point(|&other| other < variable)].clone(),
+                None if scope.is_empty() => vec![Number::ONE],
+                None => {
+                    let query = Query { over: scope.to_vec(), given: self.given.clone(), ..Query::default() };
+                    engine.probability(&self.network, &query, precision)?
+                }
+            };
+            Ok(cells.into_iter().map(|cell| self.settle(cell)).collect())
+        };
+        scopes.iter().zip(variables).map(joint).collect()
     }
 
     pub fn settle(&self, number: Number) -> Number {
@@ -156,11 +152,15 @@ impl Reduced {
     }
 }
 
-/// Whether a variable is hidden, or can have its observed value whatever its parents are.
-fn rules_nothing_out(evidence: &Evidence, variable: VariableId) -> bool {
+/// Whether a block can neither change the answer nor make the evidence impossible.
+fn is_harmless(block: &Block, evidence: &Evidence, wanted: &Wanted) -> bool {
     let is_soft = |family: &Family| matches!(family, Family::Normal { .. } | Family::Sigmoid { .. });
-    evidence.is_hidden_real(variable)
-        || matches!(evidence.network.local(variable), Some(Local::Cases(families)) if families.iter().all(is_soft))
+    let rules_nothing_out = |&variable: &VariableId| {
+        evidence.is_hidden_real(variable)
+            || matches!(evidence.network.local(variable), Some(Local::Cases(families)) if families.iter().all(is_soft))
+    };
+    let is_apart = block.scope.is_empty() && block.quantities.is_empty() && !block.is_asked(wanted);
+    is_apart && block.conditions.is_empty() && block.variables.iter().all(rules_nothing_out)
 }
 
 /// The same network if nothing changes, so that the engine can reuse its plans.
@@ -182,7 +182,7 @@ fn uniform_root(network: &Network, variable: VariableId) -> Node {
 }
 
 /// A discrete leaf, with a name that no script can write.
-fn helper(id: VariableId, parents: &[VariableId], states: usize, cells: Vec<Number>) -> Node {
+fn leaf(id: VariableId, parents: &[VariableId], states: usize, cells: Vec<Number>) -> Node {
     let domain = Domain::Discrete(Arc::new(States::new((0..states).map(|state| format!("case {state}")))));
     let variable = Arc::new(Variable { name: format!("`{}", id.index()), label: None, domain });
     Node { variable, parents: parents.to_vec(), local: Some(Arc::new(Local::Table(Cpt::from_numbers(cells)))) }

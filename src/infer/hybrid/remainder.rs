@@ -1,11 +1,13 @@
 //! What is left after the linear algebra: factors and curves, which often depend on only one or two directions.
 
+use itertools::izip;
+
 use super::blocks::Moments;
 use super::effort::Effort;
 use super::form::{Form, shorten, total};
 use super::gaussian::Gaussian;
 use super::integrand::{Affine, Integrand};
-use super::mass::Mass;
+use super::mass::{Mass, Summary};
 use super::system::{Curve, Factor, Kind, Quantity, System};
 use super::weight::Weight;
 use super::{Attempt, Setback, covariances, plane};
@@ -69,43 +71,42 @@ impl<'a> Remainder<'a> {
             weight.multiply_by_exp(self.mass(None, Moments::Means)?.0.ln());
             return if weight.is_zero() { Err(Setback::RuledOut) } else { Ok(spread) };
         }
-        let along =
-            |axis| Affine { slopes: std::array::from_fn(|other| f64::from(other == axis)), ..Affine::default() };
-        let axes = self.summarise([along(0), along(1)], moments)?;
-        weight.multiply_by_exp(axes.ln_mass);
+        weight.multiply_by_exp(self.revise(&mut spread, quantities, &placed, moments)?);
+        Ok(spread)
+    }
 
-        // A quantity is a function of the directions, plus normal noise that the factors know nothing of.
-        let slopes = self.slopes(&placed);
-        let curve = |place: usize| Affine {
+    /// Brings moments in line with the factors, and gives the logarithm of their mass. A quantity is a function of the
+    /// directions plus normal noise that the factors know nothing of, so only the first part changes.
+    fn revise(&self, spread: &mut Spread, quantities: &[Quantity], placed: &[Form], moments: Moments) -> Attempt<f64> {
+        let axes =
+            self.summarise([[1.0, 0.0], [0.0, 1.0]].map(|slopes| Affine { slopes, ..Affine::default() }), moments)?;
+        let slopes = self.slopes(placed);
+        let function = |place: usize| Affine {
             slopes: self.standardised(&slopes[place]),
             ..Affine::of_curves(&quantities[place].curved)
         };
-        let summary =
-            |first: usize, second: usize| match quantities[first].is_linear() && quantities[second].is_linear() {
-                true => Ok(axes.along(curve(first).slopes, curve(second).slopes)),
-                false => self.summarise([curve(first), curve(second)], moments),
-            };
-        let revise = |whole: &mut Number, first: usize, second: usize, revised: f64| {
-            let shared = self
-                .directions
-                .iter()
-                .enumerate()
-                .map(|(axis, (_, variance))| &slopes[first][axis] * &slopes[second][axis] * variance);
-            *whole = &*whole - &total(shared) + Number::from(revised);
+        let summary = |pair: [usize; 2]| match pair.map(function) {
+            [first, second] if first.curves.is_empty() && second.curves.is_empty() => {
+                Ok(axes.along(first.slopes, second.slopes))
+            }
+            functions => self.summarise(functions, moments),
+        };
+        let revised = |whole: &Number, [first, second]: [usize; 2], summary: &Summary| {
+            let terms = izip!(&slopes[first], &slopes[second], &self.directions);
+            whole - &total(terms.map(|(left, right, (_, variance))| left * right * variance))
+                + Number::from(summary.covariance)
         };
         for place in 0..quantities.len() {
-            let own = summary(place, place)?;
+            let own = summary([place; 2])?;
             spread.means[place] = &spread.means[place] + &own.means[0].into();
-            spread
-                .variances
-                .get_mut(place)
-                .into_iter()
-                .for_each(|variance| revise(variance, place, place, own.covariance));
+            if let Some(variance) = spread.variances.get_mut(place) {
+                *variance = revised(variance, [place; 2], &own);
+            }
         }
         if let Some(covariance) = &mut spread.covariance {
-            revise(covariance, 0, 1, summary(0, 1)?.covariance);
+            *covariance = revised(covariance, [0, 1], &summary([0, 1])?);
         }
-        Ok(spread)
+        Ok(axes.ln_mass)
     }
 
     /// The moments of some forms before any factor is applied.
@@ -227,38 +228,6 @@ impl<'a> Remainder<'a> {
             (doubt, _) if doubt > TOLERANCE && is_curved && self.mass(None, moments).is_ok() => Ok((mass, false)),
             (doubt, _) if doubt > TOLERANCE => Err(Setback::TooHard),
             _ => Ok((mass, mass.share(Mass::UNDEFINED) <= TOLERANCE)),
-        }
-    }
-}
-
-/// The moments of two functions. They are NaN if they have no value.
-struct Summary {
-    ln_mass: f64,
-    means: [f64; 2],
-    variances: [f64; 2],
-    covariance: f64,
-}
-
-impl Summary {
-    fn of(mass: &Mass, has_value: bool) -> Summary {
-        let [x, y, xx, yy, xy] = Mass::MOMENTS.map(|slot| if has_value { mass.share(slot) } else { f64::NAN });
-        // A mean that is only what rounding leaves of two equal halves is 0.
-        let cleaned = |mean: f64, size| if mean.abs() < 1e-13 * mass.share(size) { 0.0 } else { mean };
-        let means = [cleaned(x, Mass::SIZES[0]), cleaned(y, Mass::SIZES[1])];
-        let covariance = if (xy - x * y).abs() < 1e-13 * (xx * yy).sqrt() { 0.0 } else { xy - x * y };
-        Summary { ln_mass: mass.ln(), means, variances: [xx - x * x, yy - y * y], covariance }
-    }
-
-    /// The moments of two linear forms of these functions.
-    fn along(&self, first: [f64; 2], second: [f64; 2]) -> Summary {
-        let between = |[a, b]: [f64; 2], [c, d]: [f64; 2]| {
-            a * c * self.variances[0] + b * d * self.variances[1] + (a * d + b * c) * self.covariance
-        };
-        Summary {
-            ln_mass: self.ln_mass,
-            means: [first, second].map(|[a, b]| a * self.means[0] + b * self.means[1]),
-            variances: [first, second].map(|form| between(form, form)),
-            covariance: between(first, second),
         }
     }
 }

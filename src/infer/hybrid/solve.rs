@@ -11,7 +11,7 @@ use super::weight::Weight;
 use super::{Attempt, Setback};
 use crate::graph::VariableSet;
 use crate::infer::Failure;
-use crate::model::{Cases, Family, Local, Number, State, VariableId, case_count};
+use crate::model::{Cases, Family, Local, Number, VariableId, case_count};
 
 /// Rows over all the cases of a block. A block with more is left to sampling.
 const MOST_ROWS: usize = 1 << 21;
@@ -92,13 +92,8 @@ impl Solver<'_> {
             let (mut choices, mut parts) = (Choices::default(), Vec::new());
             loop {
                 self.effort.check()?;
-                let scope: (_, &[State]) = (block.scope.as_slice(), states);
-                match self.part(
-                    block,
-                    &variables,
-                    Case::new(self.evidence, scope, keeps_mixtures, &mut choices),
-                    is_asked,
-                ) {
+                let case = Case::new(self.evidence, (&block.scope, states), keeps_mixtures, &mut choices);
+                match self.part(block, &variables, case, is_asked) {
                     Err(Setback::RuledOut) => {}
                     part => parts.push(part?),
                 }

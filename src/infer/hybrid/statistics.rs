@@ -22,13 +22,16 @@ pub fn statistic(asker: &mut Asker, statistic: &Statistic) -> Attempt<Number> {
     Ok(asker.finish(found))
 }
 
-/// The terms of a sum are taken one by one, so that they do not tie their blocks together.
+/// The terms of a sum are taken one by one, so that they do not tie their variables together.
 fn mean(asker: &mut Asker, quantity: &Formula) -> Attempt<Number> {
     let (quantity, has_reals) = asker.evidence.read(quantity);
-    if !has_reals {
-        return Ok(expectation(&asker.values(&quantity)?, Number::clone));
-    }
     let (factors, terms): (Vec<Number>, Vec<Formula>) = terms(&quantity).into_iter().unzip();
+    if !has_reals {
+        return match terms.iter().all(|term| term.variables().len() <= 1) {
+            true => Ok(asker.simple_means(&terms)?.into_iter().zip(factors).map(|(mean, factor)| mean * factor).sum()),
+            false => Ok(expectation(&asker.values(&quantity)?, Number::clone)),
+        };
+    }
     let mixtures = asker.mixtures(terms, Moments::Means)?;
     Ok(total(mixtures.iter().flat_map(|mixture| {
         mixture.quantities.iter().enumerate().map(|(place, &term)| mixture.mean(place) * &factors[term])

@@ -66,9 +66,11 @@ impl Weight {
 
     /// The greatest of some weights, unless they are all 0.
     pub fn greatest<'a>(weights: impl Iterator<Item = &'a Weight>) -> Option<&'a Weight> {
-        let ln = |weight: &Weight| weight.scale.to_wide().ln() + weight.exponent.to_f64();
+        let ln_ratio = |first: &Weight, second: &Weight| {
+            (first.scale.to_wide() / second.scale.to_wide()).ln() + (&first.exponent - &second.exponent).to_f64()
+        };
         let possible = weights.filter(|weight| !weight.is_zero());
-        possible.max_by(|first, second| first.atoms.cmp(&second.atoms).then(ln(first).total_cmp(&ln(second))))
+        possible.max_by(|first, second| first.atoms.cmp(&second.atoms).then(ln_ratio(first, second).total_cmp(&0.0)))
     }
 }
 

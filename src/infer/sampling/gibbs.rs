@@ -11,7 +11,7 @@ use super::tally::{Samples, Tally};
 use super::world::{Point, World};
 use super::{Generator, unreliable};
 use crate::infer::Outcome;
-use crate::model::State;
+use crate::model::{Estimate, State};
 
 /// However few samples are wanted, a chain is watched for this many sweeps, after a quarter as many to settle.
 const FEWEST_SWEEPS: u64 = 400;
@@ -31,7 +31,7 @@ pub fn sample(run: &Run, empty: &Tally, record: impl Record) -> Outcome<Samples>
     let model = &run.model;
     refuse_traps(model)?;
     let blankets = Blanket::all(model);
-    let sweeps = FEWEST_SWEEPS.max(run.sampling.samples.div_ceil(crate::model::Estimate::BATCHES as u64));
+    let sweeps = FEWEST_SWEEPS.max(run.sampling.samples.div_ceil(Estimate::BATCHES as u64));
     let chains = run.batches(0, |mut batch| {
         start(run, &mut batch)?;
         let Batch { samples, random, world, .. } = batch;
@@ -57,7 +57,9 @@ pub fn sample(run: &Run, empty: &Tally, record: impl Record) -> Outcome<Samples>
     match shares.zip(&blankets).max_by(|(first, _), (second, _)| first.total_cmp(second)) {
         Some((share, blanket)) if share > MOST_DISAGREEMENT => Err(unreliable(
             &format!("the Gibbs chains disagree about `{}`", model.network.name(blanket.step.variable)),
-            &format!("zeros or very strong links keep a chain near its start\n{TRY_WEIGHTING}"),
+            &format!(
+                "zeros or very strong links keep a chain near its start, and only the links yield to more `samples`\n{TRY_WEIGHTING}"
+            ),
         )),
         worst => {
             let correlation_time = worst.map_or(0.0, |(share, _)| share * sweeps as f64).max(1.0);
@@ -73,7 +75,8 @@ fn refuse_traps(model: &Model) -> Outcome<()> {
         let parents_change = model.network.parents(step.variable).iter().any(|parent| can_change[parent.index()]);
         let is_function = step.is_function();
         can_change[step.variable.index()] = parents_change || !is_function;
-        if if is_function { parents_change && step.states > 0 } else { step.has_atom() } {
+        let is_trapped = if is_function { parents_change && step.states > 0 } else { step.has_atom() };
+        if is_trapped {
             let name = model.network.name(step.variable);
             return Err(unreliable(
                 &format!("a Gibbs chain is trapped by the zeros in the table of `{name}`"),

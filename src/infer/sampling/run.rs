@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::model::Model;
+use super::step::Step;
 use super::tally::{Samples, Tally};
 use super::world::World;
 use super::{Generator, generator, gibbs, unreliable};
@@ -115,7 +116,7 @@ impl Run<'_> {
     }
 
     fn refuse_readings(&self) -> Outcome<()> {
-        let never_drawn = |step: &&super::step::Step| step.states == 0 && step.observed.is_some() && !step.has_atom();
+        let never_drawn = |step: &&Step| step.states == 0 && step.observed.is_some() && !step.has_atom();
         match self.model.steps.iter().find(never_drawn) {
             None => Ok(()),
             Some(step) => Err(unreliable(
