@@ -3,6 +3,7 @@
 //! Every hidden variable becomes a function of normal unknowns. A uniform one gets a normal stand-in, and a factor
 //! that corrects it; so the linear algebra always finds where the mass is, and integration only has to refine that.
 
+use itertools::Either;
 use rustc_hash::FxHashMap;
 
 use super::blocks::Evidence;
@@ -102,8 +103,8 @@ impl<'a> Case<'a> {
     pub fn quantity(&mut self, formula: &Formula) -> Attempt<Quantity> {
         let Case { evidence, scope, values, system, .. } = self;
         system.quantity(formula, &|variable| match values.get(&variable) {
-            Some(quantity) => Err(quantity.clone()),
-            None => Ok(known(evidence, *scope, variable).unwrap_or(Known::real(Number::Undefined))),
+            Some(quantity) => Either::Right(quantity.clone()),
+            None => Either::Left(known(evidence, *scope, variable).unwrap_or(Known::real(Number::Undefined))),
         })
     }
 

@@ -1,5 +1,7 @@
 //! What one case of a block comes to: linear equations between normal unknowns, and whatever does not fit them.
 
+use itertools::Either;
+
 use super::form::Form;
 use super::gaussian::Equation;
 use super::weight::Weight;
@@ -102,15 +104,15 @@ impl System {
     pub fn quantity(
         &mut self,
         formula: &Formula,
-        leaf: &impl Fn(VariableId) -> Result<Known, Quantity>,
+        leaf: &impl Fn(VariableId) -> Either<Known, Quantity>,
     ) -> Attempt<Quantity> {
         let mut each =
             |parts: &[Formula]| parts.iter().map(|part| self.quantity(part, leaf)).collect::<Attempt<Vec<_>>>();
         let quantity = match formula {
             Formula::Constant(number) => number.clone().into(),
             Formula::Variable(variable) | Formula::Is(variable, _) => match leaf(*variable) {
-                Ok(known) => formula.evaluate(&|_| known.clone()).into(),
-                Err(quantity) => quantity,
+                Either::Left(known) => formula.evaluate(&|_| known.clone()).into(),
+                Either::Right(quantity) => quantity,
             },
             Formula::Not(inner) => Quantity::from(Number::ONE).minus(&self.quantity(inner, leaf)?),
             Formula::All(parts) | Formula::Any(parts) => {

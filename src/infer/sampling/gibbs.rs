@@ -75,7 +75,7 @@ fn refuse_traps(model: &Model) -> Outcome<()> {
         let parents_change = model.network.parents(step.variable).iter().any(|parent| can_change[parent.index()]);
         let is_function = step.is_function();
         can_change[step.variable.index()] = parents_change || !is_function;
-        let is_trapped = if is_function { parents_change && step.states > 0 } else { step.has_atom() };
+        let is_trapped = if is_function { parents_change && step.states > 0 } else { !step.equalities().is_empty() };
         if is_trapped {
             let name = model.network.name(step.variable);
             return Err(unreliable(

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::model::Model;
-use super::step::Step;
 use super::tally::{Samples, Tally};
 use super::world::World;
 use super::{Generator, generator, gibbs, unreliable};
@@ -41,10 +40,10 @@ pub struct Batch {
 
 impl Run<'_> {
     pub fn sample(&self, empty: &Tally, record: impl Record) -> Outcome<Samples> {
+        self.refuse_readings()?;
         let model = &self.model;
         match self.sampling.sampler {
             Sampler::Rejection => {
-                self.refuse_readings()?;
                 let draw = |world: &mut _, random: &mut _| Ok(f64::from(model.draw(world, random)?).ln());
                 self.independent(empty, record, draw)
             }
@@ -115,14 +114,22 @@ impl Run<'_> {
         Ok((mean * self.sampling.samples as f64 / Estimate::BATCHES as f64).min(f64::MAX))
     }
 
+    /// A value that is drawn never equals the one observed, so some cases would count for nothing.
     fn refuse_readings(&self) -> Outcome<()> {
-        let never_drawn = |step: &&Step| step.states == 0 && step.observed.is_some() && !step.has_atom();
-        match self.model.steps.iter().find(never_drawn) {
-            None => Ok(()),
-            Some(step) => Err(unreliable(
-                &format!("no sample has exactly the observed value of `{}`", self.model.network.name(step.variable)),
-                "write `by weighting`, which weighs each sample by the density of that value",
-            )),
+        let Model { network, steps, start, .. } = &self.model;
+        for step in steps.iter().filter(|step| step.states == 0 && step.observed.is_some()) {
+            let equalities = step.equalities();
+            let is_drawn = |variable| start.real(variable).is_nan();
+            let help = if self.sampling.sampler == Sampler::Rejection && equalities.is_empty() {
+                "write `by weighting`, which weighs each sample by the density of that value"
+            } else if !step.is_function() && equalities.iter().flat_map(|formula| formula.variables()).any(is_drawn) {
+                "an `is` row has no density to weigh a sample by: give it some noise, as in `normal(X, sd = 0.1)`"
+            } else {
+                continue;
+            };
+            let reason = format!("no sample has exactly the observed value of `{}`", network.name(step.variable));
+            return Err(unreliable(&reason, help));
         }
+        Ok(())
     }
 }

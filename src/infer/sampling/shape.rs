@@ -149,12 +149,12 @@ impl Shape {
         }
     }
 
-    /// Whether it leaves no choice, at least some of the time.
-    pub fn has_atom(&self) -> bool {
+    /// The formulas that a real variable equals, at least some of the time.
+    pub fn equalities(&self) -> Vec<&Formula<f64>> {
         match self {
-            Shape::Equal(_) | Shape::Gate(..) => true,
-            Shape::Mixture(parts) => parts.iter().any(|(_, part)| part.has_atom()),
-            _ => false,
+            Shape::Equal(formula) => vec![formula],
+            Shape::Mixture(parts) => parts.iter().flat_map(|(_, part)| part.equalities()).collect(),
+            _ => Vec::new(),
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct Simulator<'a> {
 
 /// One variable's values in a tile.
 pub enum Column {
-    States([State; TILE]),
+    States(Box<[State; TILE]>),
     Reals(Box<[f64; TILE]>),
 }
 
@@ -47,8 +47,10 @@ impl<'a> Simulator<'a> {
         let mut tile: Vec<Column> = network.ids().map(|id| Column::new(network.variable(id).is_real())).collect();
         for first in (0..length).step_by(TILE) {
             for step in &self.model.steps {
-                if let Some(states) = step.draw_column(&tile, &mut random) {
-                    tile[step.variable.index()] = Column::States(states);
+                if let Some(drawn) = step.draw_column(&tile, &mut random)
+                    && let Column::States(states) = &mut tile[step.variable.index()]
+                {
+                    **states = drawn;
                     continue;
                 }
                 for case in 0..TILE {
@@ -66,7 +68,7 @@ impl<'a> Simulator<'a> {
 
 impl Column {
     fn new(is_real: bool) -> Column {
-        if is_real { Column::Reals(Box::new([0.0; TILE])) } else { Column::States([State::default(); TILE]) }
+        if is_real { Column::Reals(Box::new([0.0; TILE])) } else { Column::States(Box::new([State::default(); TILE])) }
     }
 
     fn get(&self, case: usize) -> Point {

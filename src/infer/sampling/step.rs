@@ -8,7 +8,7 @@ use super::Generator;
 use super::shape::Shape;
 use super::simulator::{Column, TILE};
 use super::world::{Key, Point, World};
-use crate::model::{Cpt, Local, Network, State, VariableId};
+use crate::model::{Cpt, Formula, Local, Network, State, VariableId};
 
 pub struct Step<'a> {
     pub variable: VariableId,
@@ -59,7 +59,7 @@ impl<'a> Step<'a> {
         let mut cases = [0; TILE];
         for &(parent, stride) in &self.key.strides {
             let Column::States(states) = &tile[parent.index()] else { return None };
-            for (case, state) in cases.iter_mut().zip(states) {
+            for (case, state) in cases.iter_mut().zip(&**states) {
                 *case += state.index() * stride;
             }
         }
@@ -117,9 +117,12 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Whether the variable is real, and some single value has a probability of its own.
-    pub fn has_atom(&self) -> bool {
-        matches!(&self.rule, Rule::Shapes(shapes) if self.states == 0 && shapes.iter().any(Shape::has_atom))
+    /// The formulas that a real variable equals, at least some of the time.
+    pub fn equalities(&self) -> Vec<&Formula<f64>> {
+        match &self.rule {
+            Rule::Table { .. } => Vec::new(),
+            Rule::Shapes(shapes) => shapes.iter().flat_map(Shape::equalities).collect(),
+        }
     }
 }
 
