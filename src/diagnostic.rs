@@ -42,6 +42,12 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, span, message) }
     }
 
+    /// An error at the second of two places where something is `done`: "listed", "given" or "declared".
+    pub(crate) fn duplicate(first: Span, second: Span, done: &str, message: impl Into<String>) -> Diagnostic {
+        let error = Diagnostic::error(Code::Duplicate, second, message);
+        error.label(format!("{done} again")).also(first, format!("first {done} here"))
+    }
+
     /// Sets the text under the primary span.
     pub fn label(mut self, text: impl Into<String>) -> Diagnostic {
         self.primary.text = text.into();
@@ -51,6 +57,10 @@ impl Diagnostic {
     pub fn also(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
         self.secondary.push(Label { span, text: text.into() });
         self
+    }
+
+    pub fn also_each(self, labels: impl IntoIterator<Item = (Span, impl Into<String>)>) -> Diagnostic {
+        labels.into_iter().fold(self, |diagnostic, (span, text)| diagnostic.also(span, text))
     }
 
     pub fn help(self, help: impl Into<String>) -> Diagnostic {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
-use crate::model::Number;
+use crate::model::{Network, Number, VariableId};
 
 /// How many items a sentence names before it counts the rest.
 const LISTED: usize = 8;
@@ -16,6 +16,21 @@ pub fn and_list(items: impl IntoIterator<Item = impl Display>) -> String {
 
 pub fn or_list(items: impl IntoIterator<Item = impl Display>) -> String {
     list(items, "or")
+}
+
+/// Text in backticks, as a message quotes what was typed.
+pub fn quoted(text: impl Display) -> String {
+    format!("`{text}`")
+}
+
+/// "`A`, `B` and `C`".
+pub fn variables(network: &Network, variables: &[VariableId]) -> String {
+    and_list(variables.iter().map(|&id| quoted(network.name(id))))
+}
+
+/// "A and B have no table yet", of this many names.
+pub fn without_tables(names: &str, number: usize) -> String {
+    format!("{names} {} no table yet", agree(number, "has", "have"))
 }
 
 fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
@@ -52,13 +67,18 @@ pub fn grouped(number: usize) -> String {
 
 /// A count of any size: "1 entry", "12,345 entries", "about 3.2e41 entries".
 pub fn amount(number: &Number, noun: &str) -> String {
-    match number.to_wide().log10().floor() as i64 {
+    match number.to_wide().decimal_exponent() {
         ..9 => count(number.to_f64() as usize, noun),
         power => {
             let leading = (Number::from(number.to_wide()) / Number::power_of_ten(power)).to_f64();
             count(2, noun).replacen('2', &format!("about {leading:.1}e{power}"), 1)
         }
     }
+}
+
+/// "did you mean `Rain`?", if some candidate is near enough.
+pub fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(typed, candidates).map(|near| format!("did you mean `{near}`?"))
 }
 
 /// The candidate that `typed` is most probably a slip for.

@@ -1,9 +1,11 @@
 //! What a run produces: a stream of values, which every renderer starts from.
 
+use std::ops::AddAssign;
+
 use crate::diagnostic::Diagnostic;
 use crate::explain::Explanation;
 use crate::figure::Figure;
-use crate::model::Value;
+use crate::model::{Number, Value};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -25,7 +27,7 @@ pub enum RecordKind {
         name: String,
         question: Span,
         value: Value,
-        within: Option<crate::model::Number>,
+        within: Option<Number>,
     },
     Assert {
         question: Span,
@@ -74,5 +76,13 @@ impl Summary {
             RecordKind::Diagnostic(diagnostic) if diagnostic.is_error() => self.errors += 1,
             _ => {}
         }
+    }
+}
+
+impl AddAssign for Summary {
+    fn add_assign(&mut self, other: Summary) {
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.errors += other.errors;
     }
 }

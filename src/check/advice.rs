@@ -19,10 +19,9 @@ pub fn failure(failure: Failure, network: &Network, span: Span) -> Diagnostic {
         Failure::Refused { code, message, help } => Diagnostic::error(code, span, message).maybe_help(help),
         Failure::MissingTables(variables) => {
             let (names, tables) = names_and_blanks(network, &variables);
-            let agree = |one, many| phrase::agree(variables.len(), one, many);
-
-            Diagnostic::error(Code::MissingTable, span, format!("{names} {} no table yet", agree("has", "have")))
-                .label(format!("the answer depends on {}", agree("that table", "those tables")))
+            let tables_needed = phrase::agree(variables.len(), "that table", "those tables");
+            Diagnostic::error(Code::MissingTable, span, phrase::without_tables(&names, variables.len()))
+                .label(format!("the answer depends on {tables_needed}"))
                 .help(format!("fill in the numbers before asking:\n{tables}"))
         }
     }
@@ -39,18 +38,18 @@ pub(super) fn dropped_tables(network: &Network, variables: &[VariableId], cause:
 
 /// The variables in a sentence, and blank tables for the first few.
 fn names_and_blanks(network: &Network, variables: &[VariableId]) -> (String, String) {
-    let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
+    let names = phrase::variables(network, variables);
     (names, variables.iter().take(3).map(|&id| blank_table(network, id, ROWS_SHOWN)).join("\n"))
 }
 
 /// A variable's `cpt` statement, with a gap for each number.
 pub fn blank_table(network: &Network, variable: VariableId, most_rows: usize) -> String {
     let (header, entries) = (spelling::header(network, variable), blank_entries(network.variable(variable)));
-    let keyed = network.parents(variable).iter().copied().filter(|&id| !network.variable(id).is_real()).collect_vec();
+    let keyed = network.discrete(network.parents(variable));
     if keyed.is_empty() {
         return format!("{header} {{ {entries} }}");
     }
-    let sizes = keyed.iter().map(|&id| network.states(id).len()).collect_vec();
+    let sizes = network.sizes(&keyed).collect_vec();
     let keys = (0..case_count(sizes.clone(), most_rows).unwrap_or(2)).map(|index| Cases::at(&sizes, index));
     let mut keys = keys.map(|case| spelling::keys(network, &keyed, &case)).collect_vec();
     if case_count(sizes, most_rows).is_none() {

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Network, Number, State, Variable, VariableId, spelling};
 use crate::phrase;
 use crate::source::{Sources, Span};
-use crate::syntax::ast::{Expression, ExpressionKind, Name};
+use crate::syntax::ast::{Expression, Name};
 
 /// A view of the scope, in which expressions are checked.
 pub(super) struct Context<'a> {
@@ -69,8 +69,8 @@ impl<'a> Context<'a> {
         let Some(((id, first), (_, second))) = sorted.tuple_windows().find(|(one, next)| one.0 == next.0) else {
             return Ok(());
         };
-        let error = Diagnostic::error(Code::Duplicate, second, format!("`{}` is listed twice", self.network.name(id)));
-        self.log.fail(error.label("listed again").also(first, "first listed here").help("remove one of the two"))
+        let message = format!("`{}` is listed twice", self.network.name(id));
+        self.log.fail(Diagnostic::duplicate(first, second, "listed", message).help("remove one of the two"))
     }
 
     /// The variable that an expression consists of.
@@ -80,13 +80,8 @@ impl<'a> Context<'a> {
 
     /// The text of an expression that could be a state.
     pub fn state_text<'e>(&self, expression: &'e Expression) -> Option<Cow<'e, str>> {
-        match &expression.kind {
-            ExpressionKind::Name(text) | ExpressionKind::QuotedName(text) | ExpressionKind::String(text) => {
-                Some(text.into())
-            }
-            ExpressionKind::Boolean(truth) => Some(truth.to_string().into()),
-            _ => expression.as_literal().map(|_| self.sources.snippet(expression.span).replace('−', "-").into()),
-        }
+        let number = || expression.as_literal().map(|_| self.sources.snippet(expression.span).replace('−', "-").into());
+        expression.as_word().map(Cow::from).or_else(number)
     }
 
     pub fn find_state(&self, variable: &Variable, expression: &Expression) -> Option<State> {

@@ -201,6 +201,12 @@ pub struct Bare {
     pub is_set: bool,
 }
 
+impl Bare {
+    pub fn ids(all: &[Bare]) -> Vec<VariableId> {
+        all.iter().map(|bare| bare.variable).collect()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Item {
     /// The usual event, kept apart because it is small and needs no work.

@@ -85,10 +85,10 @@ impl Context {
         let Some((name, _)) = self.options.set.iter().find(|(name, _)| !params.contains(&&**name)) else {
             return Ok(());
         };
-        let help = match phrase::nearest(name, params.iter().copied()) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
+        let help = match phrase::suggestion(name, params.iter().copied()) {
+            Some(suggestion) => suggestion,
             None if params.is_empty() => format!("declare it outside any problem, as in `param {name} = 0.5`"),
-            None => format!("it can set {}", phrase::or_list(params.iter().map(|param| format!("`{param}`")))),
+            None => format!("it can set {}", phrase::or_list(params.iter().map(phrase::quoted))),
         };
         Err(Error::new(format!("there is no param `{name}` for `--set` to replace")).help(help))
     }

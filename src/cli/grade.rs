@@ -8,22 +8,19 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use bnl::escape::csv_cell;
 use bnl::formats;
 use bnl::homework::{Grade, Key};
 use bnl::limits::SUBMISSION_BYTES;
 use bnl::monitor::Monitor;
-use bnl::render::escape::csv_cell;
 use clap::Args;
 use itertools::Itertools;
 
 use super::watch::Watch;
-use super::{Context, Error, Result, console, files};
+use super::{Context, Error, Result, STACK_BYTES, console, files};
 
 /// A submission gets this long, or ten times as long as the key took if that is more.
 const LEAST_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// As much as the main thread has.
-const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  bnl grade key.bn submissions/ -o marks.csv")]

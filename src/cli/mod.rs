@@ -31,6 +31,9 @@ use context::Context;
 use error::{Error, Result};
 use options::Options;
 
+/// For each thread that runs scripts: as much as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
 const EXAMPLES: &str = "\
 Examples:
   bnl                                           try the language at a prompt

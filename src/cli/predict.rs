@@ -97,9 +97,9 @@ fn targets(network: &Network, arguments: &[String]) -> Result<Vec<VariableId>> {
 
 fn unknown_target(network: &Network, name: &str) -> Error {
     let names = network.ids().map(|id| network.name(id));
-    let help = match phrase::nearest(name, names.clone()) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("write {}", phrase::or_list(names.chain(["'*'"]).map(|name| format!("`{name}`")))),
+    let help = match phrase::suggestion(name, names.clone()) {
+        Some(suggestion) => suggestion,
+        None => format!("write {}", phrase::or_list(names.chain(["'*'"]).map(phrase::quoted))),
     };
     Error::new(format!("the network has no variable `{name}` to predict")).help(help)
 }

@@ -73,8 +73,7 @@ fn explain(failure: Failure, network: &Network) -> Error {
     match failure {
         Failure::Refused { message, help, .. } => Error::Message { message, help },
         Failure::MissingTables(variables) => {
-            let names = phrase::and_list(variables.iter().map(|&id| format!("`{}`", network.name(id))));
-            let message = format!("{names} {} no table yet", phrase::agree(variables.len(), "has", "have"));
+            let message = phrase::without_tables(&phrase::variables(network, &variables), variables.len());
             Error::new(message).help("drawing a case takes a `cpt` for every variable")
         }
         Failure::Stopped | Failure::Impossible => Error::new("stopped before all the cases were drawn"),

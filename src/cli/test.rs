@@ -24,9 +24,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result {
         for script in files::under(path, is_script)? {
             let tallies = test(&script.to_string_lossy(), context, &mut printer, &mut params)?;
             tallies.iter().try_for_each(|tally| tally.print(&tallies[0].title, context, &printer))?;
-            let Summary { passed, failed, errors } = tallies[0].summary;
-            total =
-                Summary { passed: total.passed + passed, failed: total.failed + failed, errors: total.errors + errors };
+            total += tallies[0].summary;
         }
     }
     if total == Summary::default() {

@@ -180,10 +180,7 @@ impl Evaluator<'_> {
                 format!("a table over {}", phrase::and_list(table.axes.iter().map(|axis| &axis.name)))
             }
             Value::List(_) => format!("[{}]", listed()),
-            Value::Assignment(best) => format!(
-                "({})",
-                best.states.iter().map(|&(id, state)| spelling::setting(best.network.variable(id), state)).join(", ")
-            ),
+            Value::Assignment(best) => format!("({})", spelling::settings(&best.network, &best.states)),
             Value::Event(event) => {
                 format!("({})", spelling::formula(&event.network, &event.formula).replace(" and ", ", "))
             }
@@ -197,9 +194,9 @@ fn failed(span: Span, message: String) -> Diagnostic {
 }
 
 fn decimal(number: &Number) -> String {
-    match number {
-        Number::Estimate(estimate) => format!("{} ± {:.1e}", spelling::brief(number), estimate.std_error().to_f64()),
-        _ => spelling::brief(&number.map(|same| same)),
+    match number.std_error() {
+        Some(error) => format!("{} ± {error:.1e}", spelling::brief(number)),
+        None => spelling::brief(&number.to_inexact()),
     }
 }
 

@@ -1,13 +1,13 @@
 //! Whether a condition holds, and the part of it that decided.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::terms::into_table;
 use super::{Answer, Evaluator};
 use crate::check::program::{Link, Term, TermKind, Test};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::infer::Method;
-use crate::model::{Assignment, Formula, Number, Query, Relation, Table, Value};
+use crate::model::{Assignment, Formula, Number, Relation, Table, Value};
 use crate::source::Span;
 
 pub(super) struct Verdict<'t> {
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
             any_defined |= is_defined;
             let passes = match self.tolerance(test, sides[1].0, place) {
                 _ if !is_defined => !against_literal,
-                Some(tolerance) => !tolerance.is_less(&(left - right).abs()),
+                Some(tolerance) => left.is_within(tolerance, right),
                 None => self.relates(left, test, right, span)?,
             };
             failing.extend((!passes).then_some(place));
@@ -120,12 +120,7 @@ impl Evaluator<'_> {
     }
 
     fn relates(&self, left: &Number, test: &Test, right: &Number, span: Span) -> Answer<bool> {
-        match (
-            test,
-            [left, right]
-                .into_iter()
-                .find_map(|side| if let Number::Estimate(estimate) = side { Some(estimate) } else { None }),
-        ) {
+        match (test, left.as_estimate().or(right.as_estimate())) {
             (Test::Relation(Relation::Equal | Relation::NotEqual), Some(estimate)) => {
                 let error = Diagnostic::error(Code::Type, span, "an estimate is never exactly equal to anything");
                 let tolerance = 10f64.powf((4.0 * estimate.std_error().to_f64()).max(1e-9).log10().ceil());
@@ -150,9 +145,7 @@ impl Evaluator<'_> {
                 return Ok(is_same);
             }
         }
-        let query = Query { event: parts, given: best.given.clone(), ..Query::default() };
-        let chance = self.solve(span, |solver| solver.probability(&best.network, &query, &Method::default()))?;
-        Ok(chance[0].equals(&best.probability))
+        self.solve(span, |solver| solver.ties_with(best, parts))
     }
 }
 
@@ -178,6 +171,6 @@ pub(super) fn members(value: &Value) -> Vec<Vec<&str>> {
 }
 
 pub(super) fn only_in<'v>(one: &'v Value, other: &Value) -> Vec<Vec<&'v str>> {
-    let others: rustc_hash::FxHashSet<_> = members(other).into_iter().collect();
+    let others: FxHashSet<_> = members(other).into_iter().collect();
     members(one).into_iter().filter(|member| !others.contains(member)).collect()
 }

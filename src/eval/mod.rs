@@ -18,6 +18,7 @@ use crate::check::program::{Action, Question, Slot, Step};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::infer::{Method, Solver};
 use crate::model::{Network, Number, Value, Variable};
+use crate::phrase;
 use crate::record::{Record, RecordKind, Section};
 use crate::source::{Sources, Span};
 
@@ -130,6 +131,6 @@ impl From<Diagnostic> for Unanswered {
 
 impl Evaluator<'_> {
     fn text(&self, span: Span) -> String {
-        crate::phrase::excerpt(self.sources.snippet(span))
+        phrase::excerpt(self.sources.snippet(span))
     }
 }

@@ -38,7 +38,7 @@ impl Evaluator<'_> {
     fn observation(&self, event: Formula) -> Observation {
         let plain = match (&event, event.as_reading()) {
             (Formula::Is(variable, state), _) => Some(Observation::State(*variable, *state)),
-            (_, Some((variable, value))) if self.network.variable(variable).is_real() => {
+            (_, Some((variable, value))) if self.network.is_real(variable) => {
                 Some(Observation::Reading(variable, value.clone()))
             }
             (_, Some((variable, value))) => {

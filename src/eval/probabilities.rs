@@ -24,12 +24,15 @@ impl Evaluator<'_> {
             let outcome = self.solver.probability(network, &query, method);
             self.or_report(outcome, given, span)?
         } else {
-            let solved = [&ids(&set)[..], &query.over, &query.conditions].concat();
+            let solved = [&Bare::ids(&set)[..], &query.over, &query.conditions].concat();
             let width = solved[set.len()..].iter().map(|&id| network.states(id).len()).product();
             let outcome = self.in_each_case(&set, std::mem::take(&mut query.given), width, |solver, observations| {
                 solver.probability(network, &Query { given: observations.to_vec(), ..query.clone() }, method)
             });
-            Table::new(self.variables(&solved), self.or_report(outcome, given, span)?).spread(&axes).cloned().collect()
+            Table::new(network.variables(&solved), self.or_report(outcome, given, span)?)
+                .spread(&axes)
+                .cloned()
+                .collect()
         };
         Ok(Table { axes, cells, before_bar: Some(probability.over.len()) })
     }
@@ -122,7 +125,7 @@ impl Evaluator<'_> {
                 outcome => outcome.map(|number| vec![number]),
             }
         });
-        Ok(Table::new(self.variables(&ids(&given.bare)), self.or_report(outcome, given, span)?))
+        Ok(Table::new(network.variables(&Bare::ids(&given.bare)), self.or_report(outcome, given, span)?))
     }
 
     fn bound(&mut self, written: &program::Statistic) -> Answer<Statistic> {
@@ -134,7 +137,7 @@ impl Evaluator<'_> {
             Written::Covariance(one, other) => Statistic::Covariance(self.formula(one)?, self.formula(other)?),
             Written::Correlation(one, other) => Statistic::Correlation(self.formula(one)?, self.formula(other)?),
             Written::Quantile(of, term) => match self.known_number(term)? {
-                level if level.is_less(&Number::ZERO) || Number::ONE.is_less(&level) => {
+                level if level.is_outside_unit_interval() => {
                     let error = Diagnostic::error(
                         Code::BadProbability,
                         term.span,
@@ -153,7 +156,7 @@ impl Evaluator<'_> {
     pub(super) fn entropy(&mut self, variables: &[VariableId], given: &Given, span: Span) -> Answer<Number> {
         let (network, method) = (self.network, self.method);
         self.solve_given(given, span, |solver, seen| {
-            information::entropy(solver, network, variables, &ids(&given.bare), seen, method)
+            information::entropy(solver, network, variables, &Bare::ids(&given.bare), seen, method)
         })
     }
 
@@ -183,8 +186,4 @@ impl Evaluator<'_> {
     pub(super) fn solve<T>(&mut self, span: Span, work: impl FnOnce(&mut Solver) -> Outcome<T>) -> Answer<T> {
         self.solve_given(&Given::default(), span, |solver, _| work(solver))
     }
-}
-
-fn ids(bare: &[Bare]) -> Vec<VariableId> {
-    bare.iter().map(|bare| bare.variable).collect()
 }

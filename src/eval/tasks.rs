@@ -80,7 +80,7 @@ impl Evaluator<'_> {
     fn result(&mut self, term: &Term) -> Answer<Value> {
         Ok(match self.value(term)? {
             Value::Number(number) if *self.method == Method::Exact(Precision::Floats) => {
-                Value::Number(number.map(|same| same))
+                Value::Number(number.to_inexact())
             }
             value => value,
         })
@@ -115,5 +115,5 @@ impl Evaluator<'_> {
 }
 
 fn has_impossible_cell(value: &Value) -> bool {
-    matches!(value, Value::Table(table) if table.cells.iter().any(|cell| cell.is_less(&Number::ZERO) || Number::ONE.is_less(cell)))
+    matches!(value, Value::Table(table) if table.cells.iter().any(Number::is_outside_unit_interval))
 }

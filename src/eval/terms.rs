@@ -1,12 +1,10 @@
 //! Terms to values.
 
-use std::sync::Arc;
-
 use super::{Answer, Evaluator, Unanswered};
 use crate::check::program::{Term, TermKind};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::infer::Failure;
-use crate::model::{Function, Independence, Number, Operator, Separation, Table, Value, Variable, VariableId};
+use crate::model::{Function, Independence, Number, Operator, Separation, Table, Value, VariableId};
 use crate::source::Span;
 use crate::{graph, limits, phrase};
 
@@ -70,7 +68,7 @@ impl Evaluator<'_> {
             TermKind::Independent(sides, given) => Value::Boolean(self.independent(sides, given, span)?),
 
             TermKind::Separated(sides) => Value::Boolean(graph::is_separated(network, sides)),
-            TermKind::Trail(sides) => Value::List(self.variables(&graph::trail(network, sides))),
+            TermKind::Trail(sides) => Value::List(self.network.variables(&graph::trail(network, sides))),
             TermKind::Separators(sides) => self.separators(sides, span)?,
             TermKind::Independences => self.independences(span)?,
             TermKind::Equivalent(other) => Value::Boolean(graph::equivalent(network, other)),
@@ -131,10 +129,6 @@ impl Evaluator<'_> {
         })
     }
 
-    pub(super) fn variables(&self, ids: &[VariableId]) -> Vec<Arc<Variable>> {
-        ids.iter().map(|&id| self.network.variable(id).clone()).collect()
-    }
-
     fn separators(&mut self, sides: &Separation, span: Span) -> Answer<Value> {
         let sets = graph::separators(self.network, sides, &**self.solver.monitor());
         self.keep_going(span)?;
@@ -143,7 +137,7 @@ impl Evaluator<'_> {
             let label = format!("the most is {}", phrase::grouped(limits::SEPARATORS));
             error.label(label).help("test a set of your own with `X _|_ Y | Z`; the parents of one of the two are one")
         })?;
-        Ok(Value::Sets(sets.iter().map(|set| self.variables(set)).collect()))
+        Ok(Value::Sets(sets.iter().map(|set| self.network.variables(set)).collect()))
     }
 
     fn independences(&mut self, span: Span) -> Answer<Value> {
@@ -158,8 +152,8 @@ impl Evaluator<'_> {
             let variable = self.network.variable(sides.left[0]).clone();
             statements.push(Independence {
                 variable,
-                others: self.variables(&sides.right),
-                given: self.variables(&sides.given),
+                others: self.network.variables(&sides.right),
+                given: self.network.variables(&sides.given),
             });
         }
         Ok(Value::Independences(statements))

@@ -44,14 +44,13 @@ pub fn settings(network: &Network, states: &[(VariableId, State)]) -> String {
 
 /// Every case of some variables, lazily and in the order of a table's cells.
 pub fn cases(network: &Network, variables: &[VariableId]) -> impl Iterator<Item = Vec<(VariableId, State)>> {
-    let mut cases = Cases::new(variables.iter().map(|&id| network.states(id).len()));
+    let mut cases = Cases::new(network.sizes(variables));
     std::iter::from_fn(move || Some(variables.iter().copied().zip(cases.advance()?.iter().copied()).collect()))
 }
 
 /// `P(A, B | C)`, or the same with another function's name.
 pub fn call(function: &str, before: Vec<String>, after: Vec<String>) -> String {
-    let bar = if after.is_empty() { "" } else { " | " };
-    format!("{function}({}{bar}{})", list(before), list(after))
+    format!("{function}({})", spelling::barred(&list(before), &list(after)))
 }
 
 /// `P(X | A, B)`.

@@ -51,7 +51,7 @@ pub fn parameters(network: &Network) -> Outcome<Explanation> {
 
 fn row(network: &Network, variable: VariableId, count: &Number) -> Vec<Math> {
     let parents = network.parents(variable);
-    let discrete = parents.iter().copied().filter(|&id| !network.variable(id).is_real()).collect_vec();
+    let discrete = network.discrete(parents);
     let size = |id| Math::Number(Number::integer(network.states(id).len()));
     let sizes = match discrete.len() {
         ..=4 => discrete.iter().copied().map(size).collect(),

@@ -36,15 +36,7 @@ pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: 
         let hidden = network.ids().filter(|id| observed.binary_search(id).is_err()).collect_vec();
         let known = beliefs(session.solver(), network, &hidden, &given, &mut trouble);
         questions.extend(marginals_question(network, &hidden, &known, &given));
-        let unknown =
-            hidden.iter().map(|&id| network.variable(id)).filter(|variable| !variable.is_real()).map(|variable| {
-                Marginal {
-                    variable: variable.clone(),
-                    belief: Belief::Discrete(vec![Number::Undefined; variable.states().len()]),
-                }
-            });
-        let known = known.into_iter().map(|(id, belief)| Marginal { variable: network.variable(id).clone(), belief });
-        graph = graph.with_marginals(unknown.chain(known).collect(), &given);
+        graph = graph.with_marginals(bars(network, &hidden, known), &given);
     }
     let mut verdict = Value::Null;
     if let [left, right] = picked[..] {
@@ -53,7 +45,7 @@ pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: 
         verdict =
             json!({"isSeparated": graph.trail.is_empty(), "reasons": explain::separation_reason(network, &sides)});
         let [left, right, given] = [&sides.left, &sides.right, &sides.given].map(|side| spelling::names(network, side));
-        questions.push(format!("query {left} _|_ {right}{}", after_bar(&given)));
+        questions.push(format!("query {left} _|_ {}", spelling::barred(&right, &given)));
     }
     let variable =
         |id: VariableId| json!({"name": network.name(id), "states": Value::from_iter(network.states(id).names())});
@@ -82,9 +74,7 @@ impl<'a> Finding<'a> {
         let (variable, value) = (network.find(name)?, value.as_deref().filter(|_| has_tables));
         let observation = match has_tables {
             false => None,
-            true if network.variable(variable).is_real() => {
-                Some(Observation::Reading(variable, request::number(value?)?))
-            }
+            true if network.is_real(variable) => Some(Observation::Reading(variable, request::number(value?)?)),
             true => Some(Observation::State(variable, network.states(variable).named(value?)?)),
         };
         Some(Finding { variable, value, observation })
@@ -124,10 +114,7 @@ fn beliefs(
         Failure::MissingTables(missing) => {
             known.extend(hidden.iter().flat_map(|&id| ask(&[id])).flatten());
             let names = phrase::and_list(missing.iter().map(|&id| network.name(id)));
-            format!(
-                "Some bars are empty, because {names} {} no table yet.",
-                phrase::agree(missing.len(), "has", "have")
-            )
+            format!("Some bars are empty, because {}.", phrase::without_tables(&names, missing.len()))
         }
         Failure::Impossible => {
             let conflict = solver.conflict(network, given);
@@ -145,6 +132,13 @@ fn beliefs(
         Failure::Refused { message, .. } => format!("There are no bars, because {message}."),
     };
     known
+}
+
+/// Empty bars for every hidden discrete variable, and after them those that are known, which take their place.
+fn bars(network: &Network, hidden: &[VariableId], known: Vec<(VariableId, Belief)>) -> Vec<Marginal> {
+    let empty = |id| (id, Belief::Discrete(vec![Number::Undefined; network.states(id).len()]));
+    let beliefs = network.discrete(hidden).into_iter().map(empty).chain(known);
+    beliefs.map(|(id, belief)| Marginal { variable: network.variable(id).clone(), belief }).collect()
 }
 
 /// Params go in a problem, where they can be given again and change nothing else in the file.
@@ -165,9 +159,5 @@ fn marginals_question(
     let some = known.iter().map(|(id, _)| *id).collect_vec();
     let variables = if some.is_empty() || some == hidden { "*".into() } else { spelling::names(network, &some) };
     let given = given.iter().map(|item| spelling::observation(network, item)).join(", ");
-    (!hidden.is_empty()).then(|| format!("query marginals({variables}{})", after_bar(&given)))
-}
-
-fn after_bar(given: &str) -> String {
-    if given.is_empty() { String::new() } else { format!(" | {given}") }
+    (!hidden.is_empty()).then(|| format!("query marginals({})", spelling::barred(&variables, &given)))
 }

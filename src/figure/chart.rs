@@ -84,12 +84,8 @@ impl Chart {
             return vec![line];
         };
         self.estimate.get_or_insert_with(|| estimate.clone());
-        let [below, above] = [-2.0, 2.0].map(|errors| {
-            pieces(curve, |value| match value {
-                Number::Estimate(estimate) => value.to_f64() + errors * estimate.std_error().to_f64(),
-                _ => value.to_f64(),
-            })
-        });
+        let shifted = |errors: f64| pieces(curve, |value| value.to_f64() + errors * value.std_error().unwrap_or(0.0));
+        let [below, above] = [-2.0, 2.0].map(shifted);
         vec![Mark::between(Shape::Error, below, above), line]
     }
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::graph;
 use crate::model::{Belief, Marginal, Network, Observation, Separation, Setting, VariableId, spelling};
+use crate::phrase;
 
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -82,7 +83,7 @@ impl Graph {
         }
         if !given.is_empty() {
             let items = given.iter().map(|item| spelling::observation(&self.network, item));
-            self.caption = format!("given {}", crate::phrase::and_list(items));
+            self.caption = format!("given {}", phrase::and_list(items));
         }
         self
     }
@@ -128,7 +129,7 @@ impl Graph {
         let name = |id: &VariableId| self.network.name(*id);
         let given = match &sides.given[..] {
             [] => String::new(),
-            given => format!(" given {}", crate::phrase::and_list(given.iter().map(name))),
+            given => format!(" given {}", phrase::and_list(given.iter().map(name))),
         };
         let Some(start) = self.trail.first() else {
             let [left, right] = [&sides.left, &sides.right].map(|side| match &side[..] {

@@ -53,11 +53,11 @@ pub fn marginals(network: &Arc<Network>, marginals: Vec<Marginal>, given: &[Obse
 pub fn probability(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Figure> {
     let plotter = Plotter::new(solver, network, query, method);
     let reals = |variables: &[VariableId]| -> Vec<VariableId> {
-        variables.iter().copied().filter(|&id| network.variable(id).is_real()).collect()
+        variables.iter().copied().filter(|&id| network.is_real(id)).collect()
     };
     let asks_only = |count: usize| query.over.len() == count && query.event.is_empty();
     let chart = match (&reals(&query.over)[..], &reals(&query.conditions)[..]) {
-        ([], []) => match subject_of_event(query).filter(|&id| network.variable(id).is_real()) {
+        ([], []) => match subject_of_event(query).filter(|&id| network.is_real(id)) {
             Some(variable) => plotter.densities(variable),
             None => return plotter.bars().map(Figure::Bars),
         },
@@ -77,7 +77,7 @@ pub fn probability(solver: &mut Solver, network: &Arc<Network>, query: &Query, m
 /// `plot cdf(T | ...)`, where the query is over one real or numeric variable.
 pub fn cumulative(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Figure> {
     match query.over[..] {
-        [variable] if !query.conditions.iter().any(|&id| network.variable(id).is_real()) => {
+        [variable] if !query.conditions.iter().any(|&id| network.is_real(id)) => {
             Plotter::new(solver, network, query, method).cumulative(variable).map(Figure::Chart)
         }
         _ => Err(Failure::refused(

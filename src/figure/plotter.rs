@@ -47,8 +47,8 @@ impl<'a> Plotter<'a> {
 
     /// Every case of the discrete ones among some variables, if there are at most `limit` of what they stand for.
     pub fn cases(&self, variables: &[VariableId], limit: usize, noun: &str) -> Outcome<Vec<Case>> {
-        let discrete = variables.iter().copied().filter(|&id| !self.network.variable(id).is_real()).collect_vec();
-        let sizes = discrete.iter().map(|&id| self.network.states(id).len()).collect_vec();
+        let discrete = self.network.discrete(variables);
+        let sizes = self.network.sizes(&discrete).collect_vec();
         let count = case_count(sizes.iter().copied(), limit).ok_or_else(|| {
             let message = format!("this plot would have more than {}", phrase::count(limit, noun));
             Failure::refused(Code::TooLarge, message, "leave a variable out, or fix it to one state with `=`")
@@ -100,7 +100,7 @@ impl<'a> Plotter<'a> {
     pub fn without_density(&self, variables: &[VariableId]) -> Failure {
         let names = variables.iter().map(|&id| spelling::name(self.network.name(id))).collect_vec();
         let places = phrase::agree(names.len(), "single values", "lines, points or very narrow peaks");
-        let subject = phrase::and_list(names.iter().map(|name| format!("`{name}`")));
+        let subject = phrase::and_list(names.iter().map(phrase::quoted));
         let message = format!("a density cannot show {subject}, because some of the probability lies on {places}");
         Failure::refused(Code::Undefined, message, format!("`plot cdf({})` shows such values as steps", names[0]))
     }

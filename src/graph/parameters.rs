@@ -7,7 +7,7 @@ use crate::model::{Family, Formula, Local, Network, Number, VariableId};
 /// The free parameters of one table, unless it involves a real variable and has not been given.
 pub fn parameters(network: &Network, variable: VariableId) -> Option<Number> {
     let parents = network.parents(variable);
-    let real_parents = parents.iter().filter(|&&parent| network.variable(parent).is_real()).count();
+    let real_parents = parents.iter().filter(|&&parent| network.is_real(parent)).count();
     if let Some(Local::Cases(rows)) = network.local(variable) {
         return Some(Number::integer(rows.iter().map(|row| row_parameters(row, real_parents)).sum::<usize>()));
     }
@@ -23,7 +23,7 @@ pub fn joint_parameters(network: &Network) -> Option<Number> {
 /// How many cases some discrete variables have together, however many that is.
 pub fn cases(network: &Network, variables: &[VariableId]) -> Number {
     // As powers, because a running product of many sizes takes quadratic time.
-    let sizes = variables.iter().map(|&id| network.states(id).len()).sorted_unstable().dedup_with_count();
+    let sizes = network.sizes(variables).sorted_unstable().dedup_with_count();
     sizes.map(|(count, size)| Number::integer(size).pow(&Number::integer(count))).product()
 }
 

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::given::{pair_count, pairs};
-use crate::infer::{Method, Solver};
+use crate::infer::Solver;
 use crate::limits::SUBMISSION_EDGES;
-use crate::model::{Assignment, Belief, Formula, Marginal, Number, Operator, Query, State, Table, Value, Variable};
-use crate::syntax::ast::{Expression, ExpressionKind, Literal};
+use crate::model::{Assignment, Belief, Formula, Marginal, Number, Operator, State, Table, Value, Variable, spelling};
+use crate::syntax::ast::{Expression, ExpressionKind};
 
 /// The answer to an `ask`.
 pub struct Expected {
@@ -86,14 +86,14 @@ impl Expected {
     fn number(&self, expected: &Number, answer: &Expression) -> Verdict {
         let literal = answer.as_literal();
         let given = literal.as_ref().map(|literal| literal.value.clone()).or_else(|| fraction(answer)).ok_or(NUMBER)?;
-        let is_within = |tolerance: &Number| given.is_defined() && !tolerance.is_less(&(&given - expected).abs());
-        if given.equals(expected) || self.within.as_ref().is_some_and(is_within) {
+        let is_tolerated = self.within.as_ref().is_some_and(|tolerance| given.is_within(tolerance, expected));
+        if given.equals(expected) || is_tolerated {
             return Ok(());
         }
-        let Some(Literal { value, last_place }) = literal else { return Err(Fault::Wrong) };
-        let unit = Number::power_of_ten(last_place.into());
-        verdict(is_within(&(&unit / &Number::integer(2))))?;
-        if value.abs().is_less(&(unit * Number::integer(10))) { Err(Fault::TooFewDigits) } else { Ok(()) }
+        let literal = literal.ok_or(Fault::Wrong)?;
+        verdict(given.is_within(&literal.rounding(), expected))?;
+        let has_one_digit = given.abs().is_less(&Number::power_of_ten(i64::from(literal.last_place) + 1));
+        if has_one_digit { Err(Fault::TooFewDigits) } else { Ok(()) }
     }
 
     /// The entries are in order, or named.
@@ -111,7 +111,7 @@ impl Expected {
 
 /// Any assignment that ties with the likeliest is right.
 fn assignment(likeliest: &Assignment, answer: &Expression, solver: &mut Solver) -> Verdict {
-    let Assignment { network, states, given, probability, tied } = likeliest;
+    let Assignment { network, states, tied, .. } = likeliest;
     let items = match &answer.kind {
         ExpressionKind::Tuple(items) | ExpressionKind::Set(items) | ExpressionKind::List(items) => items.as_slice(),
         _ => std::slice::from_ref(answer),
@@ -129,9 +129,7 @@ fn assignment(likeliest: &Assignment, answer: &Expression, solver: &mut Solver) 
     }
     verdict(*tied && chosen.iter().map(|(id, _)| id).eq(expected.iter().map(|(id, _)| id)))?;
     let event = chosen.into_iter().map(|(id, state)| Formula::Is(id, state)).collect();
-    let cells =
-        solver.probability(network, &Query { event, given: given.clone(), ..Query::default() }, &Method::default());
-    verdict(cells.is_ok_and(|cells| cells[0].equals(probability)))
+    verdict(solver.ties_with(likeliest, event).unwrap_or(false))
 }
 
 /// The variable and the state of `+S`, `-S` or `W = sunny`.
@@ -144,13 +142,7 @@ fn setting(item: &Expression) -> Option<(&str, String)> {
 }
 
 fn state_name(state: &Expression) -> Option<String> {
-    match &state.kind {
-        ExpressionKind::Name(name) | ExpressionKind::QuotedName(name) | ExpressionKind::String(name) => {
-            Some(name.clone())
-        }
-        ExpressionKind::Boolean(truth) => Some(truth.to_string()),
-        _ => state.as_literal().map(|literal| crate::model::spelling::number(&literal.value)),
-    }
+    state.as_word().map(String::from).or_else(|| Some(spelling::number(&state.as_literal()?.value)))
 }
 
 fn fraction(answer: &Expression) -> Option<Number> {

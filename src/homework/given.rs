@@ -1,5 +1,6 @@
 //! The parts of a network that a key gives, which a student's solution may not change.
 
+use itertools::iproduct;
 use rustc_hash::FxHashSet;
 
 use super::import::Import;
@@ -112,7 +113,7 @@ pub fn pair_count(edges: &[Edge]) -> usize {
 
 /// Each parent with each child.
 pub fn pairs(edges: &[Edge]) -> impl Iterator<Item = (&Name, &Name)> {
-    edges.iter().flat_map(|link| itertools::iproduct!(&link.parents, &link.children))
+    edges.iter().flat_map(|link| iproduct!(&link.parents, &link.children))
 }
 
 fn edge((parent, child): (&Name, &Name)) -> Part {

@@ -3,11 +3,11 @@
 use std::collections::hash_map::Entry;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::Expected;
 use super::given::Given;
-use super::statement::{declares, flattened, is_declaration, placeholder};
+use super::statement::{declares, flattened, placeholder};
 use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::record::{Record, RecordKind};
 use crate::session::{Script, Session};
@@ -129,10 +129,10 @@ impl Reader {
                 StatementKind::Assert(_) if !above.slots.is_empty() => {
                     self.key.problems[index].checks.push((statement.span, above.slots.clone()));
                 }
-                _ if is_declaration(statement) => above.given.declare(statement, &mut self.key.session),
+                _ if statement.is_declaration() => above.given.declare(statement, &mut self.key.session),
                 _ => {}
             }
-            let is_wanted = is_declaration(statement)
+            let is_wanted = statement.is_declaration()
                 || matches!(statement.kind, StatementKind::Assert(_))
                 || bound_name(statement).is_some();
             above.steps.push(Step::Keep(if is_wanted { statement.clone() } else { placeholder(statement.span) }));
@@ -144,14 +144,14 @@ impl Reader {
     /// A solution's own declarations give way to the student's. Its `let`s stay, since assertions may use them.
     fn solution(&mut self, problem: usize, block: &Block, above: &mut Above) {
         let parts = flattened(block);
-        let last_declaration = parts.iter().rposition(|part| is_declaration(part));
+        let last_declaration = parts.iter().rposition(|part| part.is_declaration());
         for (position, &part) in parts.iter().enumerate() {
-            if is_declaration(part) {
+            if part.is_declaration() {
                 above.given.open(part);
             } else if bound_name(part).is_some() {
                 above.steps.push(Step::Keep(part.clone()));
             } else if Some(position) > last_declaration
-                || !parts[..position].iter().any(|earlier| is_declaration(earlier))
+                || !parts[..position].iter().any(|earlier| earlier.is_declaration())
             {
                 above.steps.push(Step::Keep(placeholder(part.span)));
             }
@@ -181,14 +181,14 @@ impl Reader {
         let is_check = |span: Span| checks.binary_search_by_key(&span, |(check, _)| *check).is_ok();
         let last = steps.iter().rposition(|step| matches!(step, Step::Keep(statement) if is_check(statement.span)));
         steps.truncate(last.map_or(0, |last| last + 1));
-        let mut mentioned = rustc_hash::FxHashSet::default();
+        let mut mentioned = FxHashSet::default();
         for step in steps.iter_mut().rev() {
             let Step::Keep(statement) = step else { continue };
             if is_check(statement.span) || bound_name(statement).is_some_and(|name| mentioned.contains(name)) {
                 let names = tokens(self.key.session.sources().snippet(statement.span))
                     .filter(|token| token.kind == TokenKind::Name);
                 mentioned.extend(names.map(|name| name.text.trim_matches('`')));
-            } else if !is_declaration(statement) {
+            } else if !statement.is_declaration() {
                 *statement = placeholder(statement.span);
             }
         }

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::import::Import;
 use super::listing::{listing, stands_apart};
-use super::statement::is_declaration;
 use crate::model::spelling;
 use crate::record::{Record, RecordKind};
 use crate::render::Style;
@@ -44,7 +43,7 @@ fn collect_silent<'a>(statements: &'a [Statement], is_in_problem: bool, silent: 
             StatementKind::Solution(_) | StatementKind::Let(..) | StatementKind::Answer(..) => {
                 silent.push((statement, is_in_problem))
             }
-            _ if is_declaration(statement) => silent.push((statement, is_in_problem)),
+            _ if statement.is_declaration() => silent.push((statement, is_in_problem)),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::given::Given;
 use super::import::Import;
 use super::listing::{listing, stands_apart};
-use super::statement::{declares, flattened, is_declaration, joins_group};
+use super::statement::{declares, flattened};
 use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::model::spelling;
 use crate::session::{Input, Script, Session};
@@ -98,7 +98,7 @@ impl Writer<'_> {
                 first.stands_apart |= stands_apart(self.session.sources(), statement.span);
                 if let StatementKind::Use(_) = statement.kind {
                     group.earlier.declare(statement, self.session);
-                } else if !joins_group(statement) && !matches!(statement.kind, StatementKind::Solution(_)) {
+                } else if !statement.has_free_order() && !matches!(statement.kind, StatementKind::Solution(_)) {
                     group = Group::default();
                 }
             }
@@ -108,13 +108,15 @@ impl Writer<'_> {
 
     /// Ends the group if these statements replace part of it, which would otherwise become a duplicate.
     fn keep_apart(&mut self, group: &mut Group, statements: &[&Statement]) {
-        if statements.iter().any(|statement| joins_group(statement) && !group.earlier.changed_by(statement).is_empty())
+        if statements
+            .iter()
+            .any(|statement| statement.has_free_order() && !group.earlier.changed_by(statement).is_empty())
         {
             self.add(Kind::Other, "text \"\"  # what follows may replace what is above");
             *group = Group::default();
         }
         for &statement in statements {
-            match joins_group(statement) {
+            match statement.has_free_order() {
                 true => group.current.push(statement.clone()),
                 false => group.current.drain(..).for_each(|done| group.earlier.declare(&done, self.session)),
             }
@@ -127,7 +129,7 @@ impl Writer<'_> {
             StatementKind::Solution(block) if declares(block) => {
                 let is_numbers =
                     |part: &Statement| matches!(part.kind, StatementKind::Cpt(_) | StatementKind::Param(_));
-                self.hides_graph |= flattened(block).into_iter().any(|part| is_declaration(part) && !is_numbers(part));
+                self.hides_graph |= flattened(block).into_iter().any(|part| part.is_declaration() && !is_numbers(part));
                 self.add(Kind::Other, "solution {\n\n}");
             }
             StatementKind::Ask(name, _) => self.add(Kind::Other, format!("answer {} = ?", spelling::name(&name.text))),
@@ -143,7 +145,7 @@ impl Writer<'_> {
                 let network = import.listing(&mut self.imported);
                 self.add(Kind::Other, network);
             }
-            _ if is_declaration(statement) => self.add(Kind::Given, listing(self.session, statement, self.depth > 0)),
+            _ if statement.is_declaration() => self.add(Kind::Given, listing(self.session, statement, self.depth > 0)),
             _ => {}
         }
         Ok(())

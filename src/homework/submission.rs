@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::given::pair_count;
 use super::key::{Key, Slot, Step, bound_name};
-use super::statement::{flattened, is_declaration, placeholder};
+use super::statement::{flattened, placeholder};
 use crate::diagnostic::Diagnostic;
 use crate::limits::SUBMISSION_EDGES;
 use crate::phrase;
@@ -143,7 +143,7 @@ impl<'a> Reader<'a, '_> {
                 Keyword::starting(self.sources.snippet(statement.span)).is_none()
             }
             StatementKind::Broken(_) => true,
-            _ => is_declaration(statement),
+            _ => statement.is_declaration(),
         }
     }
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use method::{Failure, Likeliest, Method, Outcome, Precision, Sampler, Sampling, Statistic};
 
 use crate::diagnostic::Code;
-use crate::model::{Belief, Network, Number, Observation, Query, RealSummary, VariableId};
+use crate::model::{Assignment, Belief, Formula, Network, Number, Observation, Query, RealSummary, VariableId};
 use crate::monitor::Monitor;
 use exact::Engine;
 use prepare::Preparer;
@@ -34,6 +34,12 @@ pub struct Solver {
 impl Solver {
     pub fn new(monitor: Arc<dyn Monitor>) -> Solver {
         Solver { engine: Engine::new(monitor.clone()), preparer: Preparer::default(), monitor }
+    }
+
+    /// Whether these events together are as likely as the likeliest assignment, given what it was given.
+    pub fn ties_with(&mut self, best: &Assignment, event: Vec<Formula>) -> Outcome<bool> {
+        let query = Query { event, given: best.given.clone(), ..Query::default() };
+        Ok(self.probability(&best.network, &query, &Method::default())?[0].equals(&best.probability))
     }
 
     pub fn monitor(&self) -> &Arc<dyn Monitor> {
@@ -147,7 +153,7 @@ fn not_by_this_method(what: &str) -> Failure {
 
 /// For a row whose numbers depend on real parents, and so could not be checked where it was written.
 fn invalid_distribution(network: &Network, variable: VariableId) -> Failure {
-    let rule = match network.variable(variable).is_real() {
+    let rule = match network.is_real(variable) {
         true => "its numbers have to be defined, a spread above 0, and the low end of `uniform` below the high end",
         false => "its chances have to lie in [0, 1] and sum to 1, and `is` has to give one of its states",
     };

@@ -110,9 +110,6 @@ impl Family {
             Family::Chances(chances) => Family::Chances(chances.iter().map(replace).collect::<Result<_, _>>()?),
         })
     }
-}
-
-impl Family {
     /// Whether it may give one value a probability of its own, as `is 0` and `is max(X, 0)` do.
     pub fn may_have_atom(&self) -> bool {
         match self {

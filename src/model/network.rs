@@ -118,6 +118,25 @@ impl Network {
         &self.nodes[id.index()].variable
     }
 
+    pub fn variables(&self, ids: &[VariableId]) -> Vec<Arc<Variable>> {
+        ids.iter().map(|&id| self.variable(id).clone()).collect()
+    }
+
+    #[inline]
+    pub fn is_real(&self, id: VariableId) -> bool {
+        self.variable(id).is_real()
+    }
+
+    /// Those of the variables that are not real, in the same order.
+    pub fn discrete(&self, ids: &[VariableId]) -> Vec<VariableId> {
+        ids.iter().copied().filter(|&id| !self.is_real(id)).collect()
+    }
+
+    /// How many states each of the variables has.
+    pub fn sizes(&self, ids: &[VariableId]) -> impl Iterator<Item = usize> + Clone {
+        ids.iter().map(|&id| self.states(id).len())
+    }
+
     pub fn name(&self, id: VariableId) -> &str {
         &self.variable(id).name
     }

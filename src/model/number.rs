@@ -91,6 +91,23 @@ impl Number {
         self.as_fraction().filter(|fraction| fraction.is_int())?.numerator().try_into().ok()
     }
 
+    pub fn as_estimate(&self) -> Option<&Estimate> {
+        match self {
+            Number::Estimate(estimate) => Some(estimate),
+            _ => None,
+        }
+    }
+
+    /// The standard error, if it is an estimate.
+    pub fn std_error(&self) -> Option<f64> {
+        Some(self.as_estimate()?.std_error().to_f64())
+    }
+
+    /// The same value, no longer as a fraction.
+    pub fn to_inexact(&self) -> Number {
+        self.map(|same| same)
+    }
+
     /// The value, which is not a number if it is undefined.
     pub fn to_wide(&self) -> Wide {
         match self {
@@ -138,6 +155,16 @@ impl Number {
         self.compare(other) == Some(Ordering::Less)
     }
 
+    /// Whether the two differ by the tolerance or less. Assertions and marking both go by this.
+    pub fn is_within(&self, tolerance: &Number, other: &Number) -> bool {
+        self.is_defined() && other.is_defined() && !tolerance.is_less(&(self - other).abs())
+    }
+
+    /// Whether it is below 0 or above 1, and so no probability.
+    pub fn is_outside_unit_interval(&self) -> bool {
+        self.is_less(&Number::ZERO) || Number::ONE.is_less(self)
+    }
+
     pub fn abs(&self) -> Number {
         if self.is_less(&Number::ZERO) { -self } else { self.clone() }
     }
@@ -173,7 +200,7 @@ impl Number {
     }
 
     /// Applies a function of two numbers whose results are not fractions.
-    pub fn inexact(&self, other: &Number, operation: impl Fn(Wide, Wide) -> Wide) -> Number {
+    fn inexact(&self, other: &Number, operation: impl Fn(Wide, Wide) -> Wide) -> Number {
         match (self, other) {
             (Number::Undefined, _) | (_, Number::Undefined) => Number::Undefined,
             (Number::Estimate(_), _) | (_, Number::Estimate(_)) => {

@@ -11,7 +11,7 @@ pub const RESERVED: [&str; 14] =
     ["and", "or", "not", "by", "within", "in", "is", "else", "rest", "for", "if", "true", "false", "_"];
 
 /// By the grammar's own Unicode tables, so that the two cannot disagree.
-pub fn is_name_start(character: char) -> bool {
+fn is_name_start(character: char) -> bool {
     character == '_' || ALPHABETIC(character)
 }
 
@@ -75,7 +75,7 @@ pub fn brief(value: &Number) -> String {
 fn double(wide: Wide) -> String {
     let value = wide.to_f64();
     if !wide.fits_f64() {
-        let power = wide.abs().log10().floor() as i64;
+        let power = wide.decimal_exponent();
         format!("{}e{power}", (Number::from(wide) / Number::power_of_ten(power)).to_f64())
     } else if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
         value.to_string()
@@ -92,6 +92,16 @@ pub fn setting(variable: &Variable, chosen: State) -> String {
     }
 }
 
+/// `+S, W = sunny`.
+pub fn settings(network: &Network, states: &[(VariableId, State)]) -> String {
+    states.iter().map(|&(id, chosen)| setting(network.variable(id), chosen)).join(", ")
+}
+
+/// `before | after`, without the bar if nothing follows it.
+pub fn barred(before: &str, after: &str) -> String {
+    if after.is_empty() { before.into() } else { format!("{before} | {after}") }
+}
+
 /// The keys of a row, as in `yes, sunny`.
 pub fn keys(network: &Network, variables: &[VariableId], case: &[State]) -> String {
     variables.iter().zip(case).map(|(&id, &chosen)| state(network.states(id).name(chosen))).join(", ")
@@ -99,10 +109,7 @@ pub fn keys(network: &Network, variables: &[VariableId], case: &[State]) -> Stri
 
 /// `cpt J | S, R`.
 pub fn header(network: &Network, variable: VariableId) -> String {
-    match network.parents(variable) {
-        [] => format!("cpt {}", name(network.name(variable))),
-        parents => format!("cpt {} | {}", name(network.name(variable)), names(network, parents)),
-    }
+    format!("cpt {}", barred(&name(network.name(variable)), &names(network, network.parents(variable))))
 }
 
 /// `P(...)`, as it would be typed.
@@ -111,7 +118,7 @@ pub fn query(network: &Network, query: &Query) -> String {
     let before = query.over.iter().map(bare).chain(query.event.iter().map(|event| formula(network, event))).join(", ");
     let given = query.given.iter().map(|item| observation(network, item));
     let after = query.conditions.iter().map(bare).chain(given).join(", ");
-    if after.is_empty() { format!("P({before})") } else { format!("P({before} | {after})") }
+    format!("P({})", barred(&before, &after))
 }
 
 pub fn observation(network: &Network, observation: &Observation) -> String {

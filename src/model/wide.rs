@@ -87,6 +87,11 @@ impl Wide {
         self.logarithm(f64::log10, LOG10_2)
     }
 
+    /// The power of ten of the first digit, or 0 for 0.
+    pub fn decimal_exponent(self) -> i64 {
+        if self.is_zero() { 0 } else { self.abs().log10().floor() as i64 }
+    }
+
     fn logarithm(self, log: fn(f64) -> f64, of_two: f64) -> f64 {
         if self.fits_f64() { log(self.to_f64()) } else { log(self.mantissa) + self.exponent as f64 * of_two }
     }

@@ -9,7 +9,7 @@ use super::Problem;
 use crate::diagnostic::Code;
 use crate::escape::csv_cell;
 use crate::model::{Network, Number, Observation, State, Variable, VariableId};
-use crate::phrase::{excerpt, nearest, or_list};
+use crate::phrase::{excerpt, or_list, quoted, suggestion};
 
 /// What stands for "not observed", in any letter case, unless the variable has a state of exactly that name.
 const UNOBSERVED: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "?", "*"];
@@ -89,10 +89,10 @@ impl Column {
 
     fn unknown_state(&self, cell: &str, line: u64) -> Problem {
         let names = self.variable.states().names();
-        let help = match nearest(cell, names.clone()) {
+        let help = match suggestion(cell, names.clone()) {
             _ if cell.contains(char::REPLACEMENT_CHARACTER) => "the file is not UTF-8: save it as CSV UTF-8".into(),
-            Some(near) => format!("did you mean `{near}`?"),
-            None => format!("write {}, or leave the cell empty", or_list(names.map(|name| format!("`{name}`")))),
+            Some(suggestion) => suggestion,
+            None => format!("write {}, or leave the cell empty", or_list(names.map(quoted))),
         };
         Problem::error(Code::UnknownState, line, format!("`{}` has no state `{}`", self.variable.name, excerpt(cell)))
             .help(help)

@@ -11,7 +11,7 @@ use super::{Error, Problem, cells};
 use crate::diagnostic::Code;
 use crate::escape::csv_cell;
 use crate::model::{Network, VariableId};
-use crate::phrase::{and_list, excerpt, nearest};
+use crate::phrase::{and_list, excerpt, nearest, quoted};
 
 /// A shorter heading, such as `id`, is a slip away from too many names.
 const SHORTEST_MISSPELLING: usize = 4;
@@ -48,7 +48,7 @@ pub fn bind(network: &Network, header: &ByteRecord, ignored: &[String]) -> Resul
         problems.push(Problem::error(Code::UnknownName, line, format!("there is no column `{name}` to ignore")));
     }
     if problems.is_empty() && bound.is_empty() && ignored.is_empty() {
-        let known = and_list(unbound.iter().map(|name| format!("`{name}`")));
+        let known = and_list(unbound.iter().map(quoted));
         let problem = Problem::error(Code::UnknownName, line, "no column is named after a variable of the network");
         problems.push(problem.help(format!("the header row names the columns, and the variables are {known}")));
     }

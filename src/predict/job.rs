@@ -15,7 +15,7 @@ use crate::escape;
 use crate::infer::Failure;
 use crate::infer::exact::Batch;
 use crate::model::{Number, Observation, VariableId};
-use crate::phrase::{and_list, count};
+use crate::phrase::{self, count};
 
 pub struct Job<'a> {
     request: &'a Request<'a>,
@@ -132,7 +132,7 @@ impl<'a> Job<'a> {
             Failure::Refused { code, message, .. } => (code, message),
             Failure::Stopped => (Code::Stopped, "stopped before this row was scored".into()),
             Failure::MissingTables(missing) => {
-                let names = and_list(missing.iter().map(|&id| format!("`{}`", self.request.network.name(id))));
+                let names = phrase::variables(self.request.network, &missing);
                 (Code::MissingTable, format!("this case needs a table for {names}"))
             }
         };

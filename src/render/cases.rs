@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::escape;
+use crate::escape;
 use crate::infer::Outcome;
 use crate::infer::sampling::{Column, Simulator};
 use crate::model::Network;

@@ -8,8 +8,8 @@ use codespan_reporting::files::Files;
 use itertools::Itertools;
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::escape;
 use crate::diagnostic::Label;
+use crate::escape;
 use crate::source::{Sources, Span};
 
 /// Labels this many lines apart, or fewer, share a frame.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 
-use super::escape;
 use super::value::{independence, marginal_entries};
 use crate::diagnostic::Diagnostic;
+use crate::escape;
 use crate::model::{Assignment, Belief, Marginal, Number, RealSummary, Table, Value, Variable, spelling};
 use crate::record::{Record, RecordKind, Section, Summary};
 use crate::source::Sources;
@@ -138,13 +138,13 @@ fn value_entries<M: SerializeMap>(map: &mut M, value: &Value) -> Result<(), M::E
 }
 
 /// The nearest double under `key`, and beside it whatever a double does not say.
-pub(super) fn number_entries<M: SerializeMap>(map: &mut M, key: &str, number: &Number) -> Result<(), M::Error> {
+fn number_entries<M: SerializeMap>(map: &mut M, key: &str, number: &Number) -> Result<(), M::Error> {
     map.serialize_entry(key, &number.to_f64())?;
     log10(number).iter().try_for_each(|power| map.serialize_entry("log10", power))?;
     match number {
         Number::Exact(fraction) => map.serialize_entry("exact", &format_args!("{fraction}")),
         Number::Estimate(estimate) => {
-            map.serialize_entry("std_error", &std_error(number))?;
+            map.serialize_entry("std_error", &number.std_error())?;
             map.serialize_entry("effective_samples", &estimate.effective_samples)
         }
         Number::Float(_) | Number::Undefined => Ok(()),
@@ -162,8 +162,8 @@ fn marginals_entries<M: SerializeMap>(map: &mut M, marginals: &[Marginal]) -> Re
     map.serialize_entry("value", &each(marginals, Number::to_f64))?;
     let is_plain = |number: &Number| matches!(number, Number::Float(wide) if wide.fits_f64());
     let unusual = || marginals.iter().flat_map(marginal_entries).map(|(_, number)| number).filter(|n| !is_plain(n));
-    if unusual().any(|number| std_error(number).is_some()) {
-        map.serialize_entry("std_error", &each(marginals, std_error))?;
+    if unusual().any(|number| number.std_error().is_some()) {
+        map.serialize_entry("std_error", &each(marginals, Number::std_error))?;
     }
     if unusual().any(|number| log10(number).is_some()) {
         map.serialize_entry("log10", &each(marginals, log10))?;
@@ -184,14 +184,10 @@ fn distribution_entries<M: SerializeMap>(map: &mut M, of: &Marginal, summary: &R
     });
     map.serialize_entry("type", "distribution")?;
     map.serialize_entry("value", &value)?;
-    if std_error(&summary.mean).is_some() {
-        map.serialize_entry("std_error", &Object(marginal_entries(of).map(|(key, number)| (key, std_error(number)))))?;
+    if summary.mean.std_error().is_some() {
+        map.serialize_entry("std_error", &Object(marginal_entries(of).map(|(key, number)| (key, number.std_error()))))?;
     }
     Ok(())
-}
-
-fn std_error(number: &Number) -> Option<f64> {
-    if let Number::Estimate(estimate) = number { Some(estimate.std_error().to_f64()) } else { None }
 }
 
 /// Only for a number that a double cannot hold.

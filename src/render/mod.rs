@@ -17,7 +17,6 @@ mod text;
 mod transcript;
 mod value;
 
-pub use crate::escape;
 pub use cases::CaseWriter;
 pub use grid::{Align, Cell, Grid, bar};
 pub use text::{Role, Text};

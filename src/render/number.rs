@@ -79,10 +79,8 @@ pub fn column<'a>(numbers: impl IntoIterator<Item = &'a Number>, digits: usize) 
 
 /// "estimate from 21,400 effective samples", if any of the numbers is an estimate.
 pub fn sampling_note<'a>(numbers: impl IntoIterator<Item = &'a Number>) -> Option<String> {
-    let samples = numbers.into_iter().filter_map(|number| match number {
-        Number::Estimate(estimate) => Some(estimate.effective_samples.round() as usize),
-        _ => None,
-    });
+    let estimates = numbers.into_iter().filter_map(Number::as_estimate);
+    let samples = estimates.map(|estimate| estimate.effective_samples.round() as usize);
     Some(format!("estimate from {}", phrase::count(samples.min()?, "effective sample")))
 }
 
@@ -131,7 +129,7 @@ fn significant(number: &Number, digits: usize) -> Rounded {
 
 /// The power of ten of the first digit.
 fn exponent(number: &Number) -> i64 {
-    if number.is_zero() { 0 } else { number.to_wide().abs().log10().floor() as i64 }
+    number.to_wide().decimal_exponent()
 }
 
 /// `digits × 10^place`.

@@ -1,4 +1,5 @@
 use super::*;
+use crate::escape;
 use crate::model::{Estimate, Number, Wide};
 
 /// A decimal, or a fraction of two.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::escape;
+use crate::escape;
 
 /// What a piece of text is, from which each medium decides how it looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ use crate::model::Value;
 use crate::phrase;
 use crate::record::{Record, RecordKind, Section, Summary};
 use crate::source::{Sources, Span};
+use crate::syntax::without_comments;
 
 pub struct Transcript {
     style: Style,
@@ -164,5 +165,5 @@ pub(super) fn argument(sources: &Sources, statement: Span) -> String {
 }
 
 pub(super) fn one_line(source: &str) -> String {
-    crate::syntax::without_comments(source).lines().map(str::trim).join(" ")
+    without_comments(source).lines().map(str::trim).join(" ")
 }

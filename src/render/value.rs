@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::{Align, Cell, Grid, Role, Style, Text, number, table};
 use crate::model::{Assignment, Belief, Independence, Marginal, Number, RealSummary, Value, Variable, spelling};
@@ -65,7 +65,7 @@ impl<'a> Layout<'a> {
 /// `S _|_ R, L | J`.
 pub(super) fn independence(statement: &Independence) -> String {
     let sides = format!("{} _|_ {}", spelling::name(&statement.variable.name), names(&statement.others));
-    if statement.given.is_empty() { sides } else { format!("{sides} | {}", names(&statement.given)) }
+    spelling::barred(&sides, &names(&statement.given))
 }
 
 fn independences(statements: &[Independence], style: Style) -> Layout<'_> {
@@ -127,8 +127,8 @@ fn marginal_rows(marginal: &Marginal) -> impl Iterator<Item = MarginalRow<'_>> {
 /// The chance of each state, or the mean and the standard deviation.
 pub(super) fn marginal_entries(marginal: &Marginal) -> impl Iterator<Item = (&str, &Number)> + Clone {
     match &marginal.belief {
-        Belief::Discrete(chances) => itertools::Either::Left(marginal.variable.states().names().zip(chances)),
-        Belief::Real(summary) => itertools::Either::Right([("mean", &summary.mean), ("sd", &summary.sd)].into_iter()),
+        Belief::Discrete(chances) => Either::Left(marginal.variable.states().names().zip(chances)),
+        Belief::Real(summary) => Either::Right([("mean", &summary.mean), ("sd", &summary.sd)].into_iter()),
     }
 }
 
@@ -158,8 +158,7 @@ fn distribution(summary: &RealSummary, style: Style) -> Layout<'_> {
 fn assignment(likeliest: &Assignment, style: Style) -> Layout<'_> {
     let Assignment { network, states, .. } = likeliest;
     let mut layout = if states.len() <= INLINE_SETTINGS {
-        let settings = states.iter().map(|&(id, state)| spelling::setting(network.variable(id), state)).join(", ");
-        Layout::inline(Text::new(Role::Number, format_args!("({settings})")))
+        Layout::inline(Text::new(Role::Number, format_args!("({})", spelling::settings(network, states))))
     } else {
         let shown = style.rows_shown(states.len());
         let mut grid = Grid::new([Align::Left; 2]);

@@ -244,13 +244,24 @@ pub struct Call {
 }
 
 impl Statement {
+    /// Whether it builds the network, rather than asking about it.
+    pub fn is_declaration(&self) -> bool {
+        use StatementKind::{RemoveEdges, RemoveVariables, Reorder, Use};
+        self.has_free_order() || matches!(self.kind, Use(_) | RemoveEdges(_) | RemoveVariables(_) | Reorder(_))
+    }
+
+    /// Whether it is one of the declarations whose order among their neighbours does not matter.
+    pub fn has_free_order(&self) -> bool {
+        use StatementKind::{Cpt, Edges, Joint, Param, Var};
+        matches!(self.kind, Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_))
+    }
+
     /// Whether it goes on with a group of declarations. One that could not be made out at all does, since splitting a
     /// group can cause errors.
     pub fn is_in_group(&self) -> bool {
-        use StatementKind::{Broken, Cpt, Edges, Joint, Param, Var};
         match &self.kind {
-            Broken(broken) => !matches!(broken.meant, Meant::Let | Meant::Answer),
-            kind => matches!(kind, Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_)),
+            StatementKind::Broken(broken) => !matches!(broken.meant, Meant::Let | Meant::Answer),
+            _ => self.has_free_order(),
         }
     }
 
@@ -265,6 +276,15 @@ impl Expression {
         match &self.kind {
             ExpressionKind::Name(name) | ExpressionKind::QuotedName(name) => Some(name),
             _ => None,
+        }
+    }
+
+    /// A name, a string, `true` or `false`: any way to write a state but as a number.
+    pub fn as_word(&self) -> Option<&str> {
+        match &self.kind {
+            ExpressionKind::String(text) => Some(text),
+            ExpressionKind::Boolean(truth) => Some(if *truth { "true" } else { "false" }),
+            _ => self.as_name(),
         }
     }
 
@@ -295,4 +315,19 @@ impl Expression {
             _ => None,
         }
     }
+}
+
+impl Literal {
+    /// Half a unit of its last digit, which is the most that rounding to it can have changed.
+    pub fn rounding(&self) -> Number {
+        Number::power_of_ten(self.last_place.into()) / Number::integer(2)
+    }
+}
+
+/// The operands of a chain of operators or comparisons, from left to right.
+pub fn operands<'a, Between>(
+    first: &'a Expression,
+    rest: &'a [(Between, Expression)],
+) -> impl Iterator<Item = &'a Expression> {
+    std::iter::once(first).chain(rest.iter().map(|(_, next)| next))
 }

@@ -11,7 +11,7 @@ use crate::check::program::{Term, TermKind};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Function, Number, Operator, Value, Variable, case_count};
 use crate::source::Span;
-use crate::syntax::ast::{Call, Expression, ExpressionKind};
+use crate::syntax::ast::{self, Call, Expression, ExpressionKind};
 use crate::{limits, phrase};
 
 impl Context<'_> {
@@ -22,8 +22,7 @@ impl Context<'_> {
     }
 
     pub(super) fn arithmetic(&self, first: &Expression, rest: &[(Operator, Expression)], span: Span) -> Checked<Typed> {
-        let operands =
-            each([first].into_iter().chain(rest.iter().map(|(_, next)| next)).map(|operand| self.table(operand)))?;
+        let operands = each(ast::operands(first, rest).map(|operand| self.table(operand)))?;
         let (mut terms, shapes): (Vec<_>, Vec<_>) = operands.into_iter().unzip();
         let adds = matches!(rest.first(), Some((Operator::Add | Operator::Subtract, _)));
         let adds_wholes = adds

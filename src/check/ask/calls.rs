@@ -105,7 +105,7 @@ impl Context<'_> {
             nodes[child.index()].parents.push(parent);
         }
         Network::new(nodes).map(Arc::new).or_else(|cycle| {
-            let names = phrase::and_list(cycle.0.iter().map(|&id| format!("`{}`", self.network.name(id))));
+            let names = phrase::variables(self.network, &cycle.0);
             let error = Diagnostic::error(Code::Cycle, edges.span, format!("this graph has a cycle through {names}"));
             self.log
                 .fail(error.help("no variable can be its own ancestor: remove one of those edges, or turn it round"))

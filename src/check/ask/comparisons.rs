@@ -11,7 +11,7 @@ use crate::check::program::{Link, Term, TermKind, Test};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Number, Relation, Value, Variable, spelling};
 use crate::phrase;
-use crate::syntax::ast::{Comparator, Expression, ExpressionKind};
+use crate::syntax::ast::{self, Comparator, Expression, ExpressionKind};
 
 impl Context<'_> {
     pub(super) fn comparison(&self, first: &Expression, rest: &[(Comparator, Expression)]) -> Checked<TermKind> {
@@ -23,7 +23,7 @@ impl Context<'_> {
             Some(_) => self.collection(expression),
             None => self.value(expression),
         };
-        let mut operands = each([first].into_iter().chain(rest.iter().map(|(_, next)| next)).map(operand))?;
+        let mut operands = each(ast::operands(first, rest).map(operand))?;
         let links = each(rest.iter().enumerate().map(|(index, (comparator, written))| {
             let (left, right) = operands.split_at_mut(index + 1);
             self.between(&mut left[index], *comparator, &mut right[0], written)
@@ -218,7 +218,7 @@ impl Context<'_> {
                     help,
                 );
             }
-            Ok(Number::power_of_ten(literal.last_place.into()) / Number::integer(2))
+            Ok(literal.rounding())
         }))
     }
 

@@ -9,7 +9,7 @@ use crate::check::program::Term;
 use crate::check::scope::Meaning;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Formula, Relation, Variable, VariableId, spelling};
-use crate::syntax::ast::{Comparator, Expression, ExpressionKind};
+use crate::syntax::ast::{self, Comparator, Expression, ExpressionKind};
 
 impl Context<'_> {
     /// `30 <= T <= 45` is both of its links.
@@ -17,7 +17,7 @@ impl Context<'_> {
         if let [(comparator, right)] = rest {
             return self.link(first, *comparator, right);
         }
-        let lefts = [first].into_iter().chain(rest.iter().map(|(_, next)| next));
+        let lefts = ast::operands(first, rest);
         each(lefts.zip(rest).map(|(left, (comparator, right))| self.link(left, *comparator, right))).map(Formula::All)
     }
 
@@ -40,7 +40,7 @@ impl Context<'_> {
     }
 
     fn equation(&self, left: &Expression, right: &Expression) -> Checked<Formula<Term>> {
-        let discrete = |side| self.as_variable(side).filter(|&id| !self.network.variable(id).is_real());
+        let discrete = |side| self.as_variable(side).filter(|&id| !self.network.is_real(id));
         let could_be_state = |side| self.state_text(side).is_some();
         if let Some(variable) = discrete(left).filter(|_| could_be_state(right)) {
             return self.is_state_or_value(variable, left, right);
@@ -122,7 +122,7 @@ impl Context<'_> {
     }
 
     fn one_of(&self, subject: &Expression, list: &Expression) -> Checked<Formula<Term>> {
-        let is_real = self.as_variable(subject).is_some_and(|id| self.network.variable(id).is_real());
+        let is_real = self.as_variable(subject).is_some_and(|id| self.network.is_real(id));
         match &list.kind {
             ExpressionKind::Set(items) => {
                 if let Some(name) = subject.as_name() {

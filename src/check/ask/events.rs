@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::model::{Formula, Function, Number, Operator, State, Value, VariableId, spelling};
 use crate::source::Span;
-use crate::syntax::ast::{Comparator, Expression, ExpressionKind};
+use crate::syntax::ast::{self, Comparator, Expression, ExpressionKind};
 
 impl Context<'_> {
     /// Whether it mentions a variable or a named event other than in a question of its own.
@@ -35,7 +35,7 @@ impl Context<'_> {
             ExpressionKind::Comparison(first, rest) => match rest.as_slice() {
                 [(Comparator::In, right)] => self.is_random(first) && self.lists_values(first, right),
                 _ => {
-                    let operands = || [&**first].into_iter().chain(rest.iter().map(|(_, next)| next));
+                    let operands = || ast::operands(first, rest);
                     !operands().any(|operand| self.is_whole_event(operand) || self.is_set(operand))
                         && operands().any(|operand| self.is_random(operand))
                 }

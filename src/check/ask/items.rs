@@ -74,7 +74,7 @@ impl Context<'_> {
         taken.into_iter().for_each(|variable| is_taken[variable.index()] = true);
         self.network
             .ids()
-            .filter(move |&id| !is_taken[id.index()] && (star == Star::Every || !self.network.variable(id).is_real()))
+            .filter(move |&id| !is_taken[id.index()] && (star == Star::Every || !self.network.is_real(id)))
     }
 
     fn side(&self, written: &[Expression], is_after_bar: bool) -> Checked<Side> {
@@ -182,7 +182,7 @@ impl Context<'_> {
 
     /// Refuses a bare real variable, which has no states to range over.
     pub(super) fn discrete(&self, bare: &[Bare], function: &str) -> Checked<()> {
-        let Some(real) = bare.iter().find(|bare| self.network.variable(bare.variable).is_real()) else { return Ok(()) };
+        let Some(real) = bare.iter().find(|bare| self.network.is_real(bare.variable)) else { return Ok(()) };
         let name = spelling::name(self.network.name(real.variable));
         let plot = if function == "P" { ", or draw a curve with `plot`" } else { "" };
         let message = format!("`{name}` is real, so `{function}` cannot range over its states");

@@ -17,7 +17,7 @@ impl Context<'_> {
         let (before, given) = self.sides_of(call, Star::Discrete, "P(+S | +J)")?;
         let term = |kind| Term { span: call.span, kind };
         if let ([only], []) = (before.bare.as_slice(), before.items.as_slice())
-            && self.network.variable(only.variable).is_real()
+            && self.network.is_real(only.variable)
         {
             self.nothing_bare(&given, call)?;
             return Ok((term(TermKind::Distribution(only.variable, given)), Type::Distribution));
@@ -43,12 +43,12 @@ impl Context<'_> {
             Item::Event(event) => Some(*event).inspect(|event| self.note_point(event, span)),
             _ => None,
         });
-        Box::new(Probability { event: event.collect(), over: ids(&before.bare), given })
+        Box::new(Probability { event: event.collect(), over: Bare::ids(&before.bare), given })
     }
 
     fn note_point(&self, event: &Formula<Term>, span: Span) {
         if let Some((variable, _)) = event.as_reading()
-            && self.network.variable(variable).is_real()
+            && self.network.is_real(variable)
             && !matches!(self.network.local(variable), Some(Local::Cases(rows)) if rows.iter().any(Family::may_have_atom))
         {
             let (name, text) = (spelling::name(self.network.name(variable)), self.text(span));
@@ -70,20 +70,23 @@ impl Context<'_> {
     pub(super) fn marginals(&self, call: &Call) -> Checked<(Vec<VariableId>, Given)> {
         let (before, given) = self.only_variables(call, Star::Every)?;
         self.nothing_bare(&given, call)?;
-        Ok((ids(&before), given))
+        Ok((Bare::ids(&before), given))
     }
 
     pub(super) fn most_likely(&self, call: &Call) -> Checked<Typed> {
         let (before, given) = self.only_variables(call, Star::Discrete)?;
         self.discrete(&before, "most_likely").and(self.nothing_bare(&given, call))?;
         let variables = before.iter().map(|bare| self.network.variable(bare.variable).clone()).collect();
-        Ok((Term { span: call.span, kind: TermKind::MostLikely(ids(&before), given) }, Type::Assignment(variables)))
+        Ok((
+            Term { span: call.span, kind: TermKind::MostLikely(Bare::ids(&before), given) },
+            Type::Assignment(variables),
+        ))
     }
 
     pub(super) fn entropy(&self, call: &Call) -> Checked<TermKind> {
         let (before, given) = self.only_variables(call, Star::Discrete)?;
         self.discrete(&before, "entropy").and(self.averaged(&given, call))?;
-        Ok(TermKind::Entropy(ids(&before), given))
+        Ok(TermKind::Entropy(Bare::ids(&before), given))
     }
 
     /// The arguments of `independent` and `mutual_information`.
@@ -136,7 +139,7 @@ impl Context<'_> {
         let point = each(call.arguments.iter().map(|argument| {
             let event = argument.as_equation().map(|_| self.event(argument)).transpose()?;
             match event.as_ref().and_then(Formula::as_reading) {
-                Some((variable, value)) if self.network.variable(variable).is_real() => Ok((variable, value.clone())),
+                Some((variable, value)) if self.network.is_real(variable) => Ok((variable, value.clone())),
                 _ => {
                     let help =
                         "write it like `density(T = 35)`. A discrete variable has probabilities instead: `P(D = 3)`";
@@ -190,8 +193,4 @@ impl Context<'_> {
         );
         self.type_error(bare.span, message, format!("say which, as in `{example}`"))
     }
-}
-
-fn ids(bare: &[Bare]) -> Vec<VariableId> {
-    bare.iter().map(|bare| bare.variable).collect()
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{self, Kin};
 use crate::model::{Operator, Separation, Value, Variable, VariableId};
 use crate::source::Span;
-use crate::syntax::ast::{Call, Edge, Expression, ExpressionKind};
+use crate::syntax::ast::{self, Call, Edge, Expression, ExpressionKind};
 
 pub(super) const KIN: [(&str, Kin); 6] = [
     ("parents", Kin::Parents),
@@ -47,7 +47,7 @@ impl Context<'_> {
                 name => (name == "separated" || KIN.iter().any(|(kin, _)| *kin == name)).then_some(Members::Variables),
             },
             ExpressionKind::Arithmetic(first, rest) => {
-                let mut operands = [&**first].into_iter().chain(rest.iter().map(|(_, next)| next));
+                let mut operands = ast::operands(first, rest);
                 operands.find_map(|operand| self.members(operand))
             }
             _ => match self.kept_set(expression)? {

@@ -67,7 +67,7 @@ impl Context<'_> {
     fn named(&self, name: &str, span: Span) -> Checked<Typed> {
         match self.resolve(name, span, Place::Number)? {
             Meaning::Variable(id) => {
-                let (name, is_real) = (spelling::name(name), self.network.variable(id).is_real());
+                let (name, is_real) = (spelling::name(name), self.network.is_real(id));
                 let also = if is_real { format!(", or `mean({name})` for its mean") } else { String::new() };
                 self.type_error(
                     span,

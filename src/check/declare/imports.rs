@@ -81,7 +81,7 @@ impl Checker<'_, '_> {
         let error = Diagnostic::error(Code::Cycle, span, format!("`{}` uses itself", file.name))
             .label("this closes the cycle")
             .help("remove this line, or move what the files share into a file of its own");
-        self.log.fail(open[start..].iter().fold(error, |error, (_, span)| error.also(*span, "by way of this")))
+        self.log.fail(error.also_each(open[start..].iter().map(|(_, span)| (*span, "by way of this"))))
     }
 
     fn read(&mut self, format: Format, file: Located, path: &Name) -> Checked<Scope> {

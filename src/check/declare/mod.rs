@@ -18,7 +18,7 @@ use super::Checker;
 use super::log::{Checked, Reported};
 use super::names::nearest_name;
 use super::program::Action;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::model::{Network, Node, VariableId};
 use crate::source::Span;
 use crate::syntax::ast::{Broken, Meant, Name, Statement, StatementKind};
@@ -119,9 +119,7 @@ impl Checker<'_, '_> {
     pub(super) fn name_is_free(&self, name: &Name) -> Checked<()> {
         let Some(meaning) = self.scope.meaning(&name.text) else { return Ok(()) };
         let (kind, first) = self.scope.describe(meaning);
-        let error = Diagnostic::error(Code::Duplicate, name.span, format!("`{}` is already {kind}", name.text));
-        self.log.fail(
-            error.label("declared again").also(first, "first declared here").help("give one of them another name"),
-        )
+        let error = Diagnostic::duplicate(first, name.span, "declared", format!("`{}` is already {kind}", name.text));
+        self.log.fail(error.help("give one of them another name"))
     }
 }

@@ -10,7 +10,7 @@ use crate::check::log::Checked;
 use crate::check::{Checker, Param};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Number, dependencies_first, spelling};
-use crate::syntax::ast::{self, Expression, ExpressionKind, Statement, StatementKind};
+use crate::syntax::ast::{self, Expression, ExpressionKind, Statement, StatementKind, operands};
 
 impl Checker<'_, '_> {
     pub(super) fn params(&mut self, statements: &[&Statement], changes: &mut Changes) {
@@ -20,10 +20,9 @@ impl Checker<'_, '_> {
             let StatementKind::Param(syntax) = &statement.kind else { continue };
             let name = &syntax.name;
             if let Some(first) = given.insert(&name.text, name.span) {
-                let error =
-                    Diagnostic::error(Code::Duplicate, name.span, format!("the param `{}` is given twice", name.text));
+                let message = format!("the param `{}` is given twice", name.text);
                 let help = "remove one. To try another value, give it after a question or inside a `problem`";
-                self.log.report(error.label("given again").also(first, "first given here").help(help));
+                self.log.report(Diagnostic::duplicate(first, name.span, "given", message).help(help));
             } else if let Some(param) = Arc::make_mut(&mut self.scope.params).get_mut(&name.text) {
                 (param.syntax, param.is_in_problem) = (syntax.clone(), self.is_in_problem);
             } else if self.name_is_free(name).is_ok() {
@@ -57,7 +56,7 @@ impl Checker<'_, '_> {
             let error = Diagnostic::error(Code::Cycle, last.span, message)
                 .label("this closes the cycle")
                 .help("give it a number, or a formula of other params");
-            self.log.report(others.iter().take(8).fold(error, |error, other| error.also(other.span, "by way of this")));
+            self.log.report(error.also_each(others.iter().take(8).map(|other| (other.span, "by way of this"))));
         }
         Arc::make_mut(&mut self.scope.params)[first..].values_mut().for_each(|param| param.value = Number::Undefined);
         Vec::new()
@@ -104,9 +103,7 @@ pub(super) fn names_in(param: &ast::Param) -> Vec<&str> {
     while let Some(expression) = pending.pop() {
         match &expression.kind {
             ExpressionKind::Plus(inner) | ExpressionKind::Minus(inner) => pending.push(inner),
-            ExpressionKind::Arithmetic(first, rest) => {
-                pending.extend(rest.iter().map(|(_, next)| next).chain([&**first]))
-            }
+            ExpressionKind::Arithmetic(first, rest) => pending.extend(operands(first, rest)),
             ExpressionKind::Call(call) => pending.extend(&call.arguments),
             _ => names.extend(expression.as_name()),
         }

@@ -121,7 +121,7 @@ impl Context<'_> {
         if missing.is_empty() {
             return Ok(order);
         }
-        let left_out = phrase::and_list(missing.iter().map(|&id| format!("`{}`", self.network.name(id))));
+        let left_out = phrase::variables(self.network, &missing);
         let whole = phrase::excerpt(&spelling::names(self.network, &[order, missing].concat()));
         self.type_error(
             span,

@@ -127,11 +127,9 @@ impl Checker<'_, '_> {
             // Strings such as "01" and "1" are labels, and differ.
             let is_string = self.surroundings.sources.snippet(name.span).starts_with('"');
             if let Some(first) = seen.insert(if is_string { name.text.clone() } else { key }, name.span) {
-                let error =
-                    Diagnostic::error(Code::Duplicate, name.span, format!("the state `{}` is listed twice", name.text));
-                return self
-                    .log
-                    .fail(error.label("listed again").also(first, "first listed here").help("remove one of the two"));
+                let message = format!("the state `{}` is listed twice", name.text);
+                let error = Diagnostic::duplicate(first, name.span, "listed", message);
+                return self.log.fail(error.help("remove one of the two"));
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ use crate::{limits, phrase};
 pub(super) fn compile(context: &Context, table: &Cpt, variables: &[VariableId]) -> Checked<Vec<Compiled>> {
     let parents = context.distinct_variables(&table.parents)?;
     let fits = each(variables.iter().map(|&variable| has_parents(context, table, variable, &parents)));
-    let keyed = parents.iter().filter(|&&parent| !context.network.variable(parent).is_real()).count();
+    let keyed = parents.iter().filter(|&&parent| !context.network.is_real(parent)).count();
     if fits.is_err() && table.rows.iter().any(|row| matches!(&row.keys, Keys::Listed(keys) if keys.len() != keyed)) {
         // The rows were written for another header.
         return Err(Reported);
@@ -52,7 +52,7 @@ fn has_parents(context: &Context, table: &Cpt, variable: VariableId, listed: &[V
         return Err(Reported);
     }
     let name = network.name(variable);
-    let quoted = |ids: &[VariableId]| phrase::and_list(ids.iter().map(|&id| format!("`{}`", network.name(id))));
+    let quoted = |ids: &[VariableId]| phrase::variables(network, ids);
     let header = phrase::excerpt(&spelling::header(network, variable));
     let error = |message| Diagnostic::error(Code::ParentsMismatch, table.header, message);
     context.log.fail(if extra.is_empty() {

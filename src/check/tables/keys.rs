@@ -45,7 +45,7 @@ pub(super) fn suit_the_header(site: &Site, table: &Cpt) -> Checked<()> {
 
 pub(super) fn needs_keys<T>(site: &Site, row: &Row) -> Checked<T> {
     let network = site.context.network;
-    let parents = phrase::and_list(site.keyed.iter().map(|&id| format!("`{}`", network.name(id))));
+    let parents = phrase::variables(network, &site.keyed);
     let message = format!("the table of `{}` needs a row for each case of {parents}", site.variable.name);
     let mut cases = Cases::new(site.sizes());
     let keys = std::iter::from_fn(|| Some(spelling::keys(network, &site.keyed, cases.advance()?)));

@@ -31,12 +31,11 @@ pub(super) type Case<'a> = &'a [State];
 
 impl<'a> Site<'a> {
     pub fn new(context: &'a Context<'a>, variable: &'a Variable, header: Span, parents: &'a [VariableId]) -> Site<'a> {
-        let keyed = parents.iter().copied().filter(|&parent| !context.network.variable(parent).is_real()).collect();
-        Site { context, variable, header, parents, keyed }
+        Site { context, variable, header, parents, keyed: context.network.discrete(parents) }
     }
 
     pub fn sizes(&self) -> Vec<usize> {
-        self.keyed.iter().map(|&parent| self.context.network.states(parent).len()).collect()
+        self.context.network.sizes(&self.keyed).collect()
     }
 
     pub fn involves_reals(&self) -> bool {
@@ -77,7 +76,7 @@ impl<'a> Site<'a> {
 
     pub fn uses_keys(&self, part: &Part) -> bool {
         part.formula.as_constant().is_none()
-            && part.formula.variables().iter().any(|id| !self.context.network.variable(*id).is_real())
+            && part.formula.variables().iter().any(|id| !self.context.network.is_real(*id))
     }
 
     /// The formula in one case of the discrete parents.

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::cli::STACK_BYTES;
 use bnl::explore::PAGE;
 use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
@@ -22,9 +23,6 @@ const BODY_BYTES: usize = 1 << 20;
 
 /// How long each of the head, the body and the response may take to travel.
 const TRAVEL: Duration = Duration::from_secs(5);
-
-/// As much as the main thread has, on which every other command works.
-const STACK_BYTES: usize = 8 << 20;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";

@@ -182,8 +182,8 @@ fn show(workspace: &mut Workspace, name: &str) -> Result {
         (Some(id), _) => bn::variable(network, id, &typed),
         (None, Some((_, statement))) => statement.clone(),
         (None, None) => {
-            let help = match phrase::nearest(name, network.ids().map(|id| network.name(id))) {
-                Some(nearest) => format!("did you mean `{nearest}`?"),
+            let help = match phrase::suggestion(name, network.ids().map(|id| network.name(id))) {
+                Some(suggestion) => suggestion,
                 None => "`:show` alone prints the whole network, and an expression on its own prints its value".into(),
             };
             return Err(Error::new(format!("there is no variable `{}`", phrase::excerpt(name))).help(help));

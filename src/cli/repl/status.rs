@@ -16,16 +16,12 @@ pub enum Effect {
 
 impl Effect {
     pub fn of(statements: &[Statement]) -> Effect {
-        use StatementKind::{
-            Ask, Broken, Cpt, Edges, Joint, Let, Param, RemoveEdges, RemoveVariables, Reorder, Solution, Use, Var,
-        };
+        use StatementKind::{Ask, Broken, Let, Solution, Use};
         let effect = |statement: &Statement| match &statement.kind {
-            Var(_) | Edges(_) | Cpt(_) | Joint(_) | Param(_) | RemoveEdges(_) | RemoveVariables(_) | Reorder(_) => {
-                Effect::Declares
-            }
             Broken(broken) if broken.meant != Meant::Other => Effect::Declares,
             Let(..) | Ask(..) | Use(_) => Effect::Names,
             Solution(block) => Effect::of(&block.statements),
+            _ if statement.is_declaration() => Effect::Declares,
             _ => Effect::None,
         };
         statements.iter().map(effect).max().unwrap_or(Effect::None)
@@ -58,7 +54,7 @@ pub fn network(network: &Network) -> String {
     let names = phrase::and_list(lacking.iter().map(|&id| spelling::name(network.name(id))));
     match lacking.len() {
         0 => format!("{size}; every table is in place"),
-        count => format!("{size}; {names} {} no table yet", phrase::agree(count, "has", "have")),
+        count => format!("{size}; {}", phrase::without_tables(&names, count)),
     }
 }
 

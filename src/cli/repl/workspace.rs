@@ -229,9 +229,7 @@ impl<'a> Workspace<'a> {
         if !records.is_empty() && !program.has_errors() {
             self.last = Output::Records(records);
         }
-        self.summary.passed += summary.passed;
-        self.summary.failed += summary.failed;
-        self.summary.errors += summary.errors;
+        self.summary += summary;
         Ok(match summary.errors {
             0 => Outcome::Done,
             _ if program.has_errors() => Outcome::Refused,

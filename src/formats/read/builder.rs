@@ -13,7 +13,7 @@ use super::warnings::Warnings;
 use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::limits::{CPT_CELLS, IMPORTED_CELLS, IMPORTED_STATES, STATES};
 use crate::model::{Cpt, Cycle, Domain, Local, Network, Node, State, States, Variable, VariableId, case_count};
-use crate::phrase::{and_list, count, excerpt, grouped, nearest};
+use crate::phrase::{and_list, count, excerpt, grouped, quoted, suggestion};
 use crate::source::Span;
 
 /// After this many errors the rest of a file is not read.
@@ -96,10 +96,10 @@ impl Builder {
 
     pub fn find(&self, name: &Word) -> Fallible<VariableId> {
         self.entries.get_index_of(&*name.text).map(VariableId::new).ok_or_else(|| {
-            let near = nearest(&name.text, self.entries.keys().map(String::as_str));
+            let help = suggestion(&name.text, self.entries.keys().map(String::as_str));
             malformed(name.span, format!("the file declares no variable `{}`", excerpt(&name.text)))
                 .label("not declared")
-                .maybe_help(near.map(|near| format!("did you mean `{near}`?")))
+                .maybe_help(help)
                 .into()
         })
     }
@@ -204,7 +204,7 @@ impl Builder {
     }
 
     fn evidence_warning(&self) -> Option<Diagnostic> {
-        let names = and_list(self.evidence.keys().map(|name| format!("`{name}`")));
+        let names = and_list(self.evidence.keys().map(quoted));
         let message = format!("the evidence saved in this file, on {names}, is not applied");
         let warning = Diagnostic::warning(Code::Unsupported, *self.evidence.first()?.1, message);
         Some(warning.help("give evidence in each question, after the bar: `P(X | Y = state)`"))

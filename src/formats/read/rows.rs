@@ -9,7 +9,7 @@ use super::scan::{Scanner, Word};
 use super::warnings::Warnings;
 use crate::diagnostic::Fallible;
 use crate::model::{Cases, State, Variable, VariableId, spelling};
-use crate::phrase::{count, excerpt, grouped, nearest, or_list};
+use crate::phrase::{count, excerpt, grouped, or_list, quoted, suggestion};
 use crate::source::Span;
 
 /// A row this close to 1 is scaled. The last digit lets a row of 0.33s through, whatever the rounding.
@@ -71,9 +71,9 @@ impl Shape {
 pub fn state(variable: &Variable, word: &Word) -> Fallible<State> {
     let states = variable.states();
     states.named(&word.text).ok_or_else(|| {
-        let help = match nearest(&word.text, states.names()) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => format!("write {}", or_list(states.names().map(|name| format!("`{name}`")))),
+        let help = match suggestion(&word.text, states.names()) {
+            Some(suggestion) => suggestion,
+            None => format!("write {}", or_list(states.names().map(quoted))),
         };
         malformed(word.span, format!("`{}` has no state `{}`", variable.name, excerpt(&word.text))).help(help).into()
     })

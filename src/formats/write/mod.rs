@@ -47,7 +47,7 @@ pub fn write(format: Format, network: &Network, typed: &bn::Typed) -> Result<Wri
     if network.is_empty() {
         return Err(Refusal::new("the network has no variables".into(), "declare them outside any `problem`"));
     }
-    if let Some(real) = network.ids().find(|&id| format != Format::Net && network.variable(id).is_real()) {
+    if let Some(real) = network.ids().find(|&id| format != Format::Net && network.is_real(id)) {
         let message = format!("this format cannot hold the real variable `{}`", network.name(real));
         return Err(Refusal::new(message, "`.bn` holds every real variable, and `.net` holds linear Gaussian ones"));
     }

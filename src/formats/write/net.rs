@@ -54,13 +54,13 @@ fn node(network: &Network, id: VariableId, [column, row]: [usize; 2]) -> String 
 
 fn potential(network: &Network, id: VariableId) -> Result<String, Refusal> {
     let rows: Vec<String> = match table::local(network, id)? {
-        Local::Cases(families) if network.variable(id).is_real() => {
+        Local::Cases(families) if network.is_real(id) => {
             families.iter().map(|family| normal(network, id, family)).try_collect()?
         }
         _ => table::rows(network, id, " ")?.iter().map(|row| format!("({row})")).collect(),
     };
     let parents = network.parents(id);
-    let sizes = parents.iter().map(|&parent| network.states(parent).len()).filter(|&size| size > 0);
+    let sizes = network.sizes(parents).filter(|&size| size > 0);
     let data = nest(&rows, &sizes.collect_vec());
     let given = parents.iter().map(|&parent| network.name(parent)).join(" ");
     let bar = if parents.is_empty() { "" } else { " | " };

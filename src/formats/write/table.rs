@@ -45,7 +45,7 @@ fn cells(network: &Network, id: VariableId) -> Result<Cow<'_, [f64]>, Refusal> {
 
 fn expand(network: &Network, id: VariableId) -> Result<Vec<f64>, Refusal> {
     let family = [network.parents(id), &[id]].concat();
-    let sizes = family.iter().map(|&member| network.states(member).len());
+    let sizes = network.sizes(&family);
     let Some(size) = case_count(sizes.clone(), CPT_CELLS) else {
         let message =
             format!("the table of `{}` would have more than {} numbers", network.name(id), grouped(CPT_CELLS));

@@ -173,7 +173,7 @@ impl<'a> Context<'a> {
 
     /// The cases of variables that are known to fit in a table.
     fn count(&self, variables: &[VariableId]) -> usize {
-        variables.iter().map(|&id| self.network.states(id).len()).product()
+        self.network.sizes(variables).product()
     }
 }
 

@@ -76,7 +76,7 @@ impl Place {
     fn check(&self, network: &Network, earlier_cells: f64) -> Outcome<f64> {
         let family = [&self.parents[..], &[self.variable]].concat();
         let name = |id| spelling::name(network.name(id));
-        if let Some(&real) = family.iter().find(|&&id| network.variable(id).is_real()) {
+        if let Some(&real) = family.iter().find(|&&id| network.is_real(id)) {
             let which = if real == self.variable { "is real" } else { &format!("has the real parent {}", name(real)) };
             return Err(Failure::refused(
                 Code::Unsupported,

@@ -26,7 +26,7 @@ impl<'a> Question<'a> {
 
     /// Takes every discrete variable's table.
     pub fn unpruned(mut self) -> Question<'a> {
-        for variable in self.network.ids().filter(|&id| !self.network.variable(id).is_real()) {
+        for variable in self.network.ids().filter(|&id| !self.network.is_real(id)) {
             self.tables.insert(variable);
         }
         Question::with_tables(self.network, self.query, self.tables)
@@ -66,7 +66,7 @@ impl<'a> Question<'a> {
         let families = self.tables.iter().flat_map(|id| self.network.parents(id).iter().copied().chain([id]));
         let (_, events) = graph::evidence(&[], &self.query.given);
         let mut involved = self.query.targets().into_iter().chain(events.into_iter().flatten()).chain(families);
-        involved.find(|&id| self.network.variable(id).is_real())
+        involved.find(|&id| self.network.is_real(id))
     }
 
     /// One sum over the hidden variables for each cell, and one for each total that the cells are divided by.

@@ -1,7 +1,7 @@
 //! A network's graph in the language of Graphviz.
 
+use crate::escape;
 use crate::model::{Network, VariableId};
-use crate::render::escape;
 
 pub fn dot(network: &Network) -> String {
     let name = |id: VariableId| quoted(network.name(id));

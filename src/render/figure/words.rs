@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use crate::escape;
 use crate::figure::{Bars, Chart, Evidence, Graph, Mark, Scale, Series, Shape};
 use crate::model::{Belief, Number, Setting, State, VariableId};
 use crate::phrase;
-use crate::render::{Style, escape, number};
+use crate::render::{Style, number};
 
 /// A node lists at most this many states.
 const LISTED_STATES: usize = 12;

@@ -1,9 +1,9 @@
 //! An explanation's blocks on a page.
 
 use super::math;
+use crate::escape::markup;
 use crate::explain::{Block, Explanation, Line, Math};
 use crate::render::Style;
-use crate::render::escape::markup;
 
 pub fn html(explanation: &Explanation, style: Style) -> String {
     explanation.blocks.iter().map(|part| block(part, style) + "\n").collect()

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
 
-use crate::render::escape::markup;
+use crate::escape::markup;
 use crate::render::prose::unindented;
 
 /// Each heading is made `demotion` levels smaller, to fit under that of its problem.

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use crate::escape::markup;
 use crate::explain::Math;
 use crate::model::spelling::is_name_part;
-use crate::render::escape::markup;
 use crate::render::{Style, number};
 
 /// Browsers do not break a line inside a formula, so each outermost term or factor is one of its own.

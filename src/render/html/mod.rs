@@ -4,9 +4,9 @@ mod explanation;
 mod markdown;
 mod math;
 
-use super::escape::markup;
 use super::transcript::{Outline, argument, one_line};
 use super::{Grid, Role, Style, Text, diagnostic, figure, value};
+use crate::escape::markup;
 use crate::model::Value;
 use crate::phrase;
 use crate::record::{Record, RecordKind, Section};

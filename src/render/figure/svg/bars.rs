@@ -34,7 +34,7 @@ pub fn draw(bars: &Bars, style: Style) -> String {
     for (index, (series, colour)) in bars.series.iter().zip(SERIES).enumerate() {
         for (category, height) in body.clone().zip(&series.heights[body.clone()]) {
             let at = |value: f64| plot.point([share(category), bounded(up.share(value))]);
-            let error = if let Number::Estimate(estimate) = height { 2.0 * estimate.std_error().to_f64() } else { 0.0 };
+            let error = 2.0 * height.std_error().unwrap_or(0.0);
             let [bottom, top, low, high] =
                 [0.0, height.to_f64(), height.to_f64() - error, height.to_f64() + error].map(|value| at(value)[1]);
             let middle = at(0.0)[0] + (index as f64 + 0.5 - across / 2.0) * width;

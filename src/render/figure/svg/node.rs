@@ -2,10 +2,11 @@
 
 use super::Purpose;
 use super::pen::{BLUE, Font, Frame, INK, PAPER, PENCIL, Pen, RULE, SHADE, VERMILION, bounded};
+use crate::escape;
 use crate::figure::{Annotation, Evidence, Graph, Point};
 use crate::model::{Setting, Variable, VariableId};
+use crate::render::Style;
 use crate::render::figure::words::{self, Row};
-use crate::render::{Style, escape};
 
 const NAME: Font = Font::new(16.0, INK).bold().centred();
 const LABEL: Font = Font::new(12.5, "#47525e").centred();

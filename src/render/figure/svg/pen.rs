@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthChar;
 
+use crate::escape;
 use crate::figure::Point;
 use crate::limits;
-use crate::render::escape;
 
 pub const PAPER: &str = "#ffffff";
 pub const INK: &str = "#1f2933";
