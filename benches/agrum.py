@@ -15,7 +15,7 @@ from benches.networks import Case, Network
 # Some variables' distributions.
 Beliefs = dict[str, list[float]]
 
-# Once one set-up has answered, the others get at most this many seconds for a case.
+# The set-ups after the first get at most this many seconds for a case.
 RIVAL_SECONDS = 10
 
 
@@ -43,7 +43,9 @@ def fastest(bench: Bench, network: Network, every_variable: bool) -> tuple[Setup
     load(network)
     best: tuple[Setup, list[tuple[float, Beliefs]]] | None = None
     for setup in SETUPS:
-        limit = bench.patience if best is None else min(RIVAL_SECONDS, 0.5 + sum(seconds for seconds, _ in best[1]))
+        limit = bench.patience if setup == SETUPS[0] else min(bench.patience, RIVAL_SECONDS)
+        if best is not None:
+            limit = min(limit, 0.5 + sum(seconds for seconds, _ in best[1]))
         cases = bench.time_peer(answer_cases(network, setup, every_variable), limit)
         if cases and (best is None or sum(new[0] - old[0] for new, old in zip(cases, best[1], strict=False)) < 0):
             best = setup, cases

@@ -127,9 +127,9 @@ class Shape:
 
 # No table of these has a zero.
 SHAPES = {
-    "random-sparse": Shape(300, range(2, 5), lambda index: list(range(max(0, index - 20), index)), 2),
-    "random-dense": Shape(50, range(2, 4), lambda index: list(range(max(0, index - 18), index)), 5),
-    "random-many-states": Shape(40, range(8, 21), lambda index: list(range(max(0, index - 6), index)), 2),
+    "random-sparse": Shape(300, range(2, 5), lambda index: list(range(max(0, index - 12), index)), 2),
+    "random-dense": Shape(50, range(2, 4), lambda index: list(range(max(0, index - 12), index)), 5),
+    "random-many-states": Shape(40, range(8, 21), lambda index: list(range(max(0, index - 4), index)), 2),
     "random-two-layers": Shape(120, range(2, 3), lambda index: list(range(24 * (index >= 24))), 3),
     "random-grid": Shape(196, range(2, 3), lambda at: [at - 1] * (at % 14 > 0) + [at - 14] * (at >= 14), 2),
 }

@@ -1,4 +1,4 @@
-//! Marginals on a small network, where planning a question takes longer than running one fixed program over every table.
+//! Marginals on a small network, where planning a question takes longer than a fixed program over every table.
 //! Evidence only sets cells to 0, so the program is the same whatever is observed.
 
 use std::sync::Arc;

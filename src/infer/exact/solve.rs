@@ -79,10 +79,17 @@ impl Workshop<'_> {
         }
         let mut shares = vec![Vec::new(); parts.len()];
         targets.iter().for_each(|&axis| shares[owners[axis]].push(axis));
-        let answer = |(part, share): (Part, &Vec<Axis>)| {
-            Ok(self.finish(&part.factors, Goal::Each(share), part.search)?.tables.into_iter())
-        };
-        let mut answers = parts.into_iter().zip(&shares).map(answer).collect::<Outcome<Vec<_>>>()?;
+        let searches = parts.iter().filter_map(|part| part.search.as_ref());
+        let multiplications: f64 = searches.map(|search| search.tree.multiplications).sum();
+        if self.precision == Precision::Automatic && multiplications > FEW_MULTIPLICATIONS {
+            self.precision = Precision::Floats;
+        }
+        // The costliest goes first, so that a refusal does not wait for the others.
+        let mut answers = Vec::with_capacity(parts.len());
+        for (part, share) in parts.into_iter().zip(&shares).rev() {
+            answers.push(self.finish(&part.factors, Goal::Each(share), part.search)?.tables.into_iter());
+        }
+        answers.reverse();
         Ok(targets.iter().filter_map(|&axis| answers[owners[axis]].next()).collect())
     }
 

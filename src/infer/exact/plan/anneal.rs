@@ -15,8 +15,8 @@ const MOVE_STEPS: f64 = 150.0;
 /// A join that costs less than this share of the average is not worth a move.
 const NEGLIGIBLE: f64 = 0.01;
 
-/// Cools to nothing over so many steps. At a temperature of 1, half of the moves that double the cost of their two joins
-/// would be taken.
+/// Cools to nothing over so many steps. At a temperature of 1, half of the moves that double the cost of their two
+/// joins would be taken.
 pub fn anneal(task: &Task, tree: &Tree, steps: f64, dice: &mut Dice, monitor: &dyn Monitor) -> Outcome<Tree> {
     let mut annealer = Annealer::new(task, tree);
     let (moves, mut done) = (steps / MOVE_STEPS, 0.0);
@@ -83,7 +83,7 @@ impl Annealer {
         self.nodes.iter().map(Node::cost).sum()
     }
 
-    /// Swaps one child of `parent` with a child of the other, unless the cost would grow by more than `tolerance` times.
+    /// Swaps one child of `parent` with a child of the other, unless that costs over `tolerance` times as much.
     fn try_move(&mut self, parent: NodeId, side: usize, inner_side: usize, tolerance: f64) {
         let Some(children) = self.nodes[parent].children else { return };
         let side = if self.nodes[children[side]].children.is_some() { side } else { 1 - side };

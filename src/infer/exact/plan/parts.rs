@@ -1,7 +1,7 @@
 //! Splits a request for many marginals into parts that each leave out what is barren for their own targets.
 //!
-//! One tree over everything has to link the parents of every variable, even of those that no evidence depends on. Several
-//! small trees can be far cheaper than that one, although each of them repeats the evidence.
+//! One tree over everything has to link the parents of every variable, even of those that no evidence depends on.
+//! Several small trees can be far cheaper than that one, although each of them repeats the evidence.
 
 use super::{Goal, MOST_EFFORT, Search, Task};
 use crate::infer::Outcome;

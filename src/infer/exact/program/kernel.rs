@@ -116,7 +116,7 @@ impl<'a, T: Arithmetic, const MAXIMUM: bool> Pass<'a, T, MAXIMUM> {
         Pass { small, large, cells, terms, rows, is_first: true }
     }
 
-    /// Reads both tables where they lie. Four cells at a time keep the processor busy while each waits for its last sum.
+    /// Reads both tables where they lie. Four cells at a time keep the processor busy while each waits for its sum.
     #[inline(always)]
     fn direct(&self, block: &mut [T]) {
         let mut done = 0;
@@ -239,7 +239,7 @@ impl<'a, T: Arithmetic, const MAXIMUM: bool> Pass<'a, T, MAXIMUM> {
 /// Leaving out the bounds checks takes about a tenth off the time of large questions.
 #[inline(always)]
 fn at<T>(table: &[T], offset: u32) -> &T {
-    // SAFETY: the offsets that this file adds up are at most one case each of the block, pass, row, cell and term loops.
+    // SAFETY: the offsets that are added up are at most one case each of the block, pass, row, cell and term loops.
     // Those are distinct axes of the table, so their sum is less than its length, which `Pass::first` has checked.
     unsafe { table.get_unchecked(offset as usize) }
 }
