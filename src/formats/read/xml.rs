@@ -146,7 +146,8 @@ impl<'a> Element<'a> {
 
     pub fn numbers(self) -> Fallible<Numbers<'a>> {
         let span = self.content();
-        let mut values = Vec::with_capacity(span.range().len().div_ceil(2));
+        let gaps = self.texts().map(|text| text.bytes().filter(|&byte| byte <= b' ').count()).sum::<usize>();
+        let mut values = Vec::with_capacity(gaps + 1);
         let source = Scanner::new(&SOURCE, self.file, self.node.document().input_text());
         for text in self.texts() {
             let mut scanner = Scanner::new(&TEXT, self.file, text);
