@@ -58,7 +58,7 @@ pub fn parse(
     monitor: &dyn Monitor,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Statement> {
-    const BYTES_PER_BYTE: usize = 50;
+    const BYTES_PER_BYTE: usize = 70;
     let (log, text, start) = (Log::new(monitor), sources.text(file), Span::new(file, 0..0));
     if log.reserve(text.len().saturating_mul(BYTES_PER_BYTE), start, "a text of this length").is_ok() {
         return syntax::parse(file, text, dialect, diagnostics);

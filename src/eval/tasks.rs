@@ -2,6 +2,7 @@
 
 use super::{Answer, Evaluator};
 use crate::check::program::{Probability, Question, Slot, Task, Term};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::infer::{Failure, Method, Outcome, Precision, Solver};
 use crate::model::{Network, Number, Query, Value};
 use crate::record::RecordKind;
@@ -72,6 +73,18 @@ impl Evaluator<'_> {
 
     fn keep(&mut self, slot: Slot, term: &Term) -> Answer<()> {
         let value = self.result(term)?;
+        const ALWAYS_FITS: usize = 1 << 20;
+        if bytes(&value) > ALWAYS_FITS {
+            let kept: usize = self.slots.values().chain([&value]).map(bytes).sum();
+            if kept as u64 > self.solver.monitor().memory_budget() / 2 {
+                let error = Diagnostic::error(
+                    Code::TooLarge,
+                    term.span,
+                    "the tables kept by `let` would take over half the memory budget",
+                );
+                return Err(error.help("keep fewer large tables, or raise `--memory`").into());
+            }
+        }
         self.slots.insert(slot, value);
         Ok(())
     }
@@ -102,9 +115,7 @@ impl Evaluator<'_> {
     fn at_point(&mut self, formula: &Term, slot: Slot, point: Number) -> Answer<Number> {
         self.slots.insert(slot, Value::Number(point));
         match self.number(formula) {
-            Err(super::Unanswered::Because(diagnostic)) if diagnostic.code == crate::diagnostic::Code::Undefined => {
-                Ok(Number::Undefined)
-            }
+            Err(super::Unanswered::Because(diagnostic)) if diagnostic.code == Code::Undefined => Ok(Number::Undefined),
             other => other,
         }
     }
@@ -112,6 +123,10 @@ impl Evaluator<'_> {
     pub(super) fn keep_going(&mut self, span: Span) -> Answer<()> {
         self.solve(span, |solver| if solver.monitor().should_stop() { Err(Failure::Stopped) } else { Ok(()) })
     }
+}
+
+fn bytes(value: &Value) -> usize {
+    if let Value::Table(table) = value { size_of_val(table.cells.as_slice()) } else { 0 }
 }
 
 fn has_impossible_cell(value: &Value) -> bool {
