@@ -1,6 +1,6 @@
 //! What every command starts from and ends with.
 
-use std::io::{self, ErrorKind};
+use std::io::{self};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -110,8 +110,8 @@ impl Context {
                 }
             }
             Error::Message { message, help } => self.complain(message, help.as_deref()),
-            Error::Write(error) if error.kind() != ErrorKind::BrokenPipe => {
-                self.complain(&format!("cannot write to standard output: {}", cause(error)), None);
+            Error::Write(failure) if !error.is_closed_pipe() => {
+                self.complain(&format!("cannot write to standard output: {}", cause(failure)), None);
             }
             Error::Write(_) | Error::Reported | Error::Assertion => {}
         }
@@ -128,7 +128,7 @@ impl Context {
         let status = |error: Error| {
             self.report(&error);
             match error {
-                Error::Write(error) if error.kind() == ErrorKind::BrokenPipe => 0,
+                _ if error.is_closed_pipe() => 0,
                 Error::Assertion => 1,
                 _ => 2,
             }

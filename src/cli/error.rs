@@ -30,6 +30,15 @@ impl Error {
         }
     }
 
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Error::Write(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    /// A closed pipe ends a command quietly, but does not undo what had gone wrong by then.
+    pub fn after(self, so_far: Summary) -> Error {
+        if self.is_closed_pipe() { Error::from_summary(so_far).err().unwrap_or(self) } else { self }
+    }
+
     /// How a command ends after a run whose records were printed.
     pub fn from_summary(summary: Summary) -> Result {
         match summary {

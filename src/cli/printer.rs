@@ -69,20 +69,24 @@ impl Printer {
 
     /// Prints an error that ends the command.
     pub fn fail(&mut self, sources: &Sources, error: Diagnostic) -> Error {
-        self.print(sources, &error.into()).err().unwrap_or(Error::Reported)
+        self.print(sources, &error.into()).err().filter(|error| !error.is_closed_pipe()).unwrap_or(Error::Reported)
     }
 
     /// Prints them all, and fails if one is an error.
     pub fn diagnostics(&mut self, sources: &Sources, diagnostics: &[Diagnostic]) -> Result {
-        diagnostics.iter().try_for_each(|diagnostic| self.print(sources, &diagnostic.clone().into()))?;
-        if diagnostics.iter().any(Diagnostic::is_error) { Err(Error::Reported) } else { Ok(()) }
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        let summary = Summary { errors, ..Summary::default() };
+        let printed = diagnostics.iter().try_for_each(|diagnostic| self.print(sources, &diagnostic.clone().into()));
+        printed.map_err(|error| error.after(summary))?;
+        Error::from_summary(summary)
     }
 
     /// Prints the summary, and gives the command's outcome.
     pub fn finish(&mut self, summary: Summary) -> Result {
         console::out(|out| {
             if self.options.json { json::summary(out, summary) } else { self.transcript.finish(out, summary) }
-        })?;
+        })
+        .map_err(|error| Error::from(error).after(summary))?;
         Error::from_summary(summary)
     }
 
@@ -142,7 +146,7 @@ pub fn run(
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })
     });
-    outcome.map(|()| summary)
+    outcome.map(|()| summary).map_err(|error| error.after(summary))
 }
 
 fn trouble(record: &Record) -> Option<&Diagnostic> {

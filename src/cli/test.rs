@@ -22,9 +22,11 @@ pub fn run(arguments: Arguments, context: &Context) -> Result {
     let mut params = Vec::new();
     for path in &arguments.paths {
         for script in files::under(path, is_script)? {
-            let tallies = test(&script.to_string_lossy(), context, &mut printer, &mut params)?;
-            tallies.iter().try_for_each(|tally| tally.print(&tallies[0].title, context, &printer))?;
+            let tallies = test(&script.to_string_lossy(), context, &mut printer, &mut params)
+                .map_err(|error| error.after(total))?;
             total += tallies[0].summary;
+            let printed = tallies.iter().try_for_each(|tally| tally.print(&tallies[0].title, context, &printer));
+            printed.map_err(|error| error.after(total))?;
         }
     }
     if total == Summary::default() {
@@ -35,7 +37,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result {
         context.refuse_idle_settings(&params.iter().map(String::as_str).collect::<Vec<_>>())?;
     }
     if !context.options.json {
-        printer.text(Text::default().end_line())?;
+        printer.text(Text::default().end_line()).map_err(|error| error.after(total))?;
     }
     printer.finish(total)
 }

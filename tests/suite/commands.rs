@@ -47,6 +47,15 @@ fn a_closed_pipe_is_quiet() {
 }
 
 #[test]
+fn a_closed_pipe_keeps_the_status_of_what_went_wrong_before() {
+    let folder = Folder::new();
+    for (trouble, status) in [("assert 1 == 2", "1\n"), ("query 1/0", "2\n")] {
+        folder.write("long.bn", format!("{trouble}\n{}", "query 1\n".repeat(3000)));
+        assert_eq!(folder.run("{ bnl run long.bn --json; echo $? >&2; } | true").output, status);
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error() {
     for command in ["bnl run -e 1 >/dev/full", "bnl report examples/homework/key.bn -o /dev/full"] {
