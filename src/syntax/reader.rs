@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
     fn rows(&mut self) -> Option<Vec<Row>> {
         let open = self.span(self.at..self.at + 1);
         self.eat('{');
-        let (mut rows, mut is_sound) = (Vec::new(), true);
+        let (mut rows, mut is_sound, mut hides_brace) = (Vec::new(), true, false);
         // Where to go back to if the table is never closed.
         let (mut end, mut reported) = (self.at, self.diagnostics.len());
         while self.skip_to_piece() {
@@ -175,6 +175,7 @@ impl<'a> Reader<'a> {
                 Err(error) => {
                     self.diagnostics.push(*error);
                     is_sound = false;
+                    hides_brace |= may_hide_brace(self.place(&piece).text);
                 }
             }
             (end, reported) = (self.at, self.diagnostics.len());
@@ -185,7 +186,7 @@ impl<'a> Reader<'a> {
         self.ran_out |= self.rest().is_empty();
         self.diagnostics.truncate(reported);
         self.at = end;
-        if is_sound {
+        if !hides_brace {
             self.diagnostics.push(mistake::unclosed_block(open, "table"));
         }
         None
@@ -193,7 +194,12 @@ impl<'a> Reader<'a> {
 
     fn starts_statement(&self, piece: &Piece) -> bool {
         let text = self.place(piece).text;
-        scanner::starts_with_keyword(text) || (scanner::starts_with_edge(text) && !text.contains(char::is_numeric))
+        let (word, after) = first_word(text);
+        let has_argument = after.starts_with(' ') && after.trim_start().starts_with(char::is_alphabetic);
+        let has_keys = text.split('{').next().is_some_and(|header| header.contains(':'));
+        scanner::starts_with_keyword(text)
+            || (scanner::starts_with_edge(text) && !text.contains(char::is_numeric))
+            || (has_argument && !has_keys && word.len() > 3 && Keyword::resembling(word).is_some())
     }
 
     /// After a header without its `{`, the rows and the `}` are part of the same mistake.
@@ -291,4 +297,9 @@ impl<'a> Reader<'a> {
     fn span(&self, range: Range<usize>) -> Span {
         Span::new(self.file, range)
     }
+}
+
+/// Whether a row that cannot be read may have swallowed its table's `}`, or have another bracket in place of it.
+fn may_hide_brace(row: &str) -> bool {
+    row.contains('}') || row.matches([')', ']']).count() > row.matches(['(', '[']).count()
 }

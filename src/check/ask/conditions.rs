@@ -45,6 +45,17 @@ impl Context<'_> {
         if let Some(variable) = discrete(left).filter(|_| could_be_state(right)) {
             return self.is_state_or_value(variable, left, right);
         }
+        if let Some(variable) = discrete(left).map(|id| self.network.variable(id)).filter(|left| !left.is_numeric())
+            && let text = self.sources.snippet(right.span)
+            && variable.states().named(text).is_some()
+        {
+            let help = format!("write `{}`", spelling::string(text));
+            return self.type_error(
+                right.span,
+                format!("the state `{text}` reads as a calculation without quotes"),
+                help,
+            );
+        }
         if let Some(id) = discrete(right).filter(|_| could_be_state(left)) {
             let is_unknown = left.as_name().is_some_and(|name| self.scope.meaning(name).is_none());
             if !is_unknown || self.find_state(self.network.variable(id), left).is_some() {

@@ -31,9 +31,10 @@ pub fn missing_separator(mistake: &Mistake) -> Option<Diagnostic> {
         return None;
     }
     let is_expression = mistake.expects(Rule::times);
-    let is_product =
-        previous.text == ")" || found.text == "(" || (between.is_empty() && previous.kind == TokenKind::Number);
     let is_list = mistake.open_bracket().is_some() || mistake.rule == Rule::row;
+    let is_coefficient =
+        previous.kind == TokenKind::Number && (between.is_empty() || (!is_list && mistake.token(1).text == "("));
+    let is_product = previous.text == ")" || found.text == "(" || is_coefficient;
     let are_names = previous.kind == TokenKind::Name && found.kind == TokenKind::Name && mistake.index > 1;
     match mistake.rule {
         _ if is_expression && is_product => {

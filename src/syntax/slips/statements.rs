@@ -155,6 +155,16 @@ pub fn question(mistake: &Mistake) -> Option<Diagnostic> {
         (_, "|") if mistake.expects(Rule::close_paren) && !mistake.expects(Rule::group) => {
             mistake.mend(previous.end()..found.end(), ",", "there can be only one `|`, with all the evidence after it")
         }
+        (",", ")") => mistake.mend(previous.range(), "", "nothing follows this `,`"),
+        ("(", "|") => {
+            mistake.error(found.range(), "nothing is asked before this `|`").help("write it like `P(+S | +J)`")
+        }
+        (_, "..") if mistake.rule != Rule::var => mistake
+            .error(found.range(), "`..` only lists the states of a `var`")
+            .help(format!("for an interval, write it like `{} <= X <= {}`", previous.text, mistake.token(1).text)),
+        ("E", "[") => {
+            mistake.error(found.range(), "an expected value is written `mean`").help("write it like `mean(T | +J)`")
+        }
         ("P", "[" | "{") => mistake.error(found.range(), "`P` takes round brackets").help("write it like `P(+S | +J)`"),
         (_, "is") if mistake.expects(Rule::equals_sign) => {
             mistake.mend(found.range(), "=", "`is` starts a row; here it is written `=`")
@@ -162,6 +172,19 @@ pub fn question(mistake: &Mistake) -> Option<Diagnostic> {
         (_, "not") if mistake.token(1).text == "in" => mistake
             .error(found.range(), "`not` goes before the whole comparison")
             .help("write it like `not W in {sunny, cloudy}`"),
-        _ => return None,
+        _ => return unquoted_state(mistake),
     })
+}
+
+/// Other programs' networks have states such as `<5`, `12+` and `0-3_days`.
+fn unquoted_state(mistake: &Mistake) -> Option<Diagnostic> {
+    let (text, open) = (mistake.place.text, mistake.open_bracket().filter(|_| mistake.rule != Rule::row)?);
+    let mut inside = mistake.tokens[..mistake.index].iter().rev().take_while(|token| token.start > open.start);
+    let after = text[inside.find(|token| token.text == "=")?.end()..].trim_start();
+    let state = after[..after.find([',', ')', '|'])?].trim_end();
+    let range = text.len() - after.len()..text.len() - after.len() + state.len();
+    let is_one_word =
+        state.contains(char::is_alphanumeric) && !state.contains([' ', '\n', '(', '"', '`', '\\', '{', '}', '[', ']']);
+    (is_one_word && mistake.token(-1).end() <= range.end && range.start <= mistake.token(0).start)
+        .then(|| mistake.mend(range, &format!("\"{state}\""), "a state that is not a name or a number goes in quotes"))
 }
