@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::check::Scope;
 use crate::model::Number;
 use crate::record::RecordKind;
+use crate::render::figure::Layout;
 use crate::render::{self, Style, Text};
 use crate::session::{Input, Session};
 use request::{Request, Wishes};
@@ -45,6 +46,7 @@ pub struct Explorer {
     /// What the file declares when no slider has been moved.
     declared: Option<Scope>,
     last: Option<Run>,
+    layout: Layout,
 }
 
 /// The script with some values for its params.
@@ -61,7 +63,15 @@ struct Run {
 impl Explorer {
     /// The file, and what it uses, is read through the sessions' loader. No request can name another.
     pub fn new(file: String, new_session: impl Fn() -> Session + Send + 'static, style: Style) -> Explorer {
-        Explorer { file, new_session: Box::new(new_session), style, revision: 0, declared: None, last: None }
+        Explorer {
+            file,
+            new_session: Box::new(new_session),
+            style,
+            revision: 0,
+            declared: None,
+            last: None,
+            layout: Layout::default(),
+        }
     }
 
     /// Forgets the script, because a file has changed. The page learns of it from the next answer.
@@ -94,7 +104,7 @@ impl Explorer {
         if let Some(declared) = self.declared.as_ref().filter(|_| run.is_sound) {
             let scope = run.session.scope();
             let (sliders, statements) = (sliders::sliders(declared, scope), sliders::statements(declared, scope));
-            answer["view"] = view::view(&mut run.session, wishes, statements, self.style);
+            answer["view"] = view::view(&mut run.session, wishes, statements, self.style, &mut self.layout);
             answer["view"]["sliders"] = sliders;
             answer["view"]["plots"] = run.plots.clone().into();
         }

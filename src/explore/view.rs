@@ -9,6 +9,7 @@ use super::request::{self, Wishes};
 use crate::figure::Graph;
 use crate::infer::{Failure, Method, Outcome, Precision, Solver};
 use crate::model::{Belief, Marginal, Network, Number, Observation, Separation, VariableId, spelling};
+use crate::render::figure::Layout;
 use crate::render::{self, Style};
 use crate::session::Session;
 use crate::{explain, phrase};
@@ -17,7 +18,7 @@ use crate::{explain, phrase};
 const METHOD: Method = Method::Exact(Precision::Floats);
 
 /// `params` are the statements that give the network its numbers, where those are not the file's.
-pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: Style) -> Value {
+pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: Style, layout: &mut Layout) -> Value {
     let network = &session.network().clone();
     let has_tables = network.ids().any(|id| network.local(id).is_some());
     let findings = wishes.evidence.iter().filter_map(|(name, value)| Finding::new(network, name, value, has_tables));
@@ -50,7 +51,7 @@ pub fn view(session: &mut Session, wishes: &Wishes, params: Vec<String>, style: 
     let variable =
         |id: VariableId| json!({"name": network.name(id), "states": Value::from_iter(network.states(id).names())});
     json!({
-        "graph": render::figure::controls(&graph, style),
+        "graph": render::figure::controls(&graph, style, layout),
         "variables": Value::from_iter(network.ids().map(variable)),
         "hasTables": has_tables,
         "evidence": Value::from_iter(findings.iter().map(|finding| finding.to_json(network, &trouble.conflict))),

@@ -12,5 +12,5 @@ mod words;
 
 pub use dot::dot;
 pub use json::json;
-pub use svg::{controls, svg};
+pub use svg::{Layout, controls, svg};
 pub use terminal::text;

@@ -1,6 +1,7 @@
 //! Puts a graph's nodes in layers, in an order in which few edges cross. The only user of the layout library.
 
 mod balance;
+mod wrap;
 
 use std::hash::BuildHasher;
 
@@ -60,7 +61,7 @@ impl Layers {
             if spacing.is_balanced {
                 balance::balance(&mut layers, breadths, spacing);
             }
-            layers.in_reading_order().trimmed(breadths)
+            layers.in_reading_order().trimmed(breadths).wrapped(network, breadths, spacing)
         };
         // The library makes a node of every pass before it counts the work, so those are counted here.
         let plain = stacked(network, breadths, spacing);

@@ -6,6 +6,7 @@ use super::node::Node;
 use super::pen::{Font, Frame, INK, Pen};
 use super::{Purpose, edge};
 use crate::figure::{Graph, Point};
+use crate::model::VariableId;
 use crate::phrase;
 use crate::render::Style;
 use crate::render::figure::layers::{Layers, Route, Spacing, Wish, spread};
@@ -29,15 +30,27 @@ const SLIDE: Point = [1200.0, 750.0];
 const NOTE: Font = Font::new(14.0, INK).centred();
 const NOTE_HEIGHT: f64 = 22.0;
 
-pub fn draw(graph: &Graph, purpose: Purpose, style: Style) -> String {
-    let nodes = graph.network.ids().map(|id| Node::new(graph, id, purpose, style)).collect_vec();
-    let mut page = Page::new(graph, &nodes, DOWN);
-    if page.shrinkage() > 1.0 {
-        let across = Page::new(graph, &nodes, ACROSS);
-        if 1.25 * across.shrinkage().max(1.0) < page.shrinkage() {
-            page = across;
+/// Where the nodes of the last graph went. Finding that takes far longer than drawing them.
+#[derive(Default)]
+pub struct Layout {
+    edges: Vec<(VariableId, VariableId)>,
+    sizes: Vec<Point>,
+    page: Option<Page>,
+}
+
+impl Layout {
+    fn page(&mut self, graph: &Graph, nodes: &[Node]) -> &mut Page {
+        let (edges, sizes) = (graph.network.edges().collect_vec(), nodes.iter().map(|node| node.size).collect_vec());
+        if edges != self.edges || sizes != self.sizes {
+            *self = Layout { edges, sizes, page: None };
         }
+        self.page.get_or_insert_with(|| Page::fitting(graph, nodes))
     }
+}
+
+pub fn draw(graph: &Graph, purpose: Purpose, style: Style, layout: &mut Layout) -> String {
+    let nodes = graph.network.ids().map(|id| Node::new(graph, id, purpose, style)).collect_vec();
+    let page = layout.page(graph, &nodes);
     let notes = if purpose == Purpose::Picture { words::graph_notes(graph) } else { vec![] };
     let width = page.size[0].max(NOTE.widest(&notes)) + 2.0 * MARGIN;
     page.corner = [(width - page.size[0]) / 2.0, MARGIN];
@@ -75,6 +88,12 @@ struct Page {
 }
 
 impl Page {
+    fn fitting(graph: &Graph, nodes: &[Node]) -> Page {
+        let down = Page::new(graph, nodes, DOWN);
+        let across = (down.shrinkage() > 1.0).then(|| Page::new(graph, nodes, ACROSS));
+        across.filter(|across| 1.25 * across.shrinkage().max(1.0) < down.shrinkage()).unwrap_or(down)
+    }
+
     fn new(graph: &Graph, nodes: &[Node], direction: Direction) -> Page {
         let [along, through] = direction;
         let layers = Layers::new(&graph.network, &nodes.iter().map(|node| node.size[along]).collect_vec(), SPACING);

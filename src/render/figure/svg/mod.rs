@@ -8,12 +8,14 @@ mod graph;
 mod node;
 mod pen;
 
+pub use graph::Layout;
+
 use crate::figure::{Figure, Graph};
 use crate::render::Style;
 
 pub fn svg(figure: &Figure, style: Style) -> String {
     match figure {
-        Figure::Graph(graph) => graph::draw(graph, Purpose::Picture, style),
+        Figure::Graph(graph) => graph::draw(graph, Purpose::Picture, style, &mut Layout::default()),
         Figure::Bars(bars) => bars::draw(bars, style),
         Figure::Chart(chart) => chart::draw(chart, style),
     }
@@ -21,8 +23,8 @@ pub fn svg(figure: &Figure, style: Style) -> String {
 
 /// A graph whose names and states are buttons, for the explorer. Each node has `data-variable`, its index, and holds
 /// one element with `data-pick` and others with `data-observe`, which is a state's index or empty.
-pub fn controls(graph: &Graph, style: Style) -> String {
-    graph::draw(graph, Purpose::Controls, style)
+pub fn controls(graph: &Graph, style: Style, layout: &mut Layout) -> String {
+    graph::draw(graph, Purpose::Controls, style, layout)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
