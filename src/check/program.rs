@@ -76,7 +76,7 @@ pub enum Task {
     Ask(String, Slot, Term),
     ExplainProbability(Box<Probability>),
     ExplainSeparation(Separation),
-    ExplainParameters,
+    ExplainParameters(Vec<VariableId>),
     ExplainReorder(Vec<VariableId>),
     DrawGraph,
     DrawSeparation(Separation),

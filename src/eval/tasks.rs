@@ -4,7 +4,7 @@ use super::{Answer, Evaluator};
 use crate::check::program::{Probability, Question, Slot, Task, Term};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::infer::{Failure, Method, Outcome, Precision, Solver};
-use crate::model::{Network, Number, Query, Value};
+use crate::model::{Network, Number, Query, Value, VariableId};
 use crate::record::RecordKind;
 use crate::source::Span;
 use crate::{explain, figure};
@@ -37,16 +37,13 @@ impl Evaluator<'_> {
                     within: self.within.clone(),
                 }
             }
-            Task::ExplainProbability(probability) => {
-                let set = probability.given.bare.iter().filter(|bare| bare.is_set).map(|bare| bare.variable);
-                explained(self.about(probability, span, |solver, network, query, method| {
-                    explain::probability(solver, network, query, &set.collect::<Vec<_>>(), method)
-                })?)
-            }
+            Task::ExplainProbability(probability) => explained(self.about(probability, span, explain::probability)?),
             Task::ExplainSeparation(sides) => {
                 explained(self.solve(span, |solver| explain::separation(solver, network, sides))?)
             }
-            Task::ExplainParameters => explained(self.solve(span, |_| explain::parameters(network))?),
+            Task::ExplainParameters(variables) => {
+                explained(self.solve(span, |_| explain::parameters(network, variables))?)
+            }
             Task::ExplainReorder(order) => {
                 explained(self.solve(span, |solver| explain::reorder(solver, network, order))?)
             }
@@ -99,15 +96,16 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Hands a `P(...)` to something other than the solver.
+    /// Hands a `P(...)` to something other than the solver, with the variables that `do` sets to each value in turn.
     fn about<T>(
         &mut self,
         probability: &Probability,
         span: Span,
-        work: impl FnOnce(&mut Solver, &Arc<Network>, &Query, &Method) -> Outcome<T>,
+        work: impl FnOnce(&mut Solver, &Arc<Network>, &Query, &[VariableId], &Method) -> Outcome<T>,
     ) -> Answer<T> {
         let query = self.query(probability)?;
-        let outcome = work(self.solver, self.network, &query, self.method);
+        let set: Vec<_> = probability.given.bare.iter().filter(|bare| bare.is_set).map(|bare| bare.variable).collect();
+        let outcome = work(self.solver, self.network, &query, &set, self.method);
         self.or_report(outcome, &probability.given, span)
     }
 

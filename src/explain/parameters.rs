@@ -11,13 +11,15 @@ use crate::model::{Local, Network, Number, VariableId};
 const MOST_TABLES: usize = 40;
 const MOST_SIZES: usize = 8;
 
-pub fn parameters(network: &Network) -> Outcome<Explanation> {
+/// The full joint is counted beside the tables only if those are all of them.
+pub fn parameters(network: &Network, variables: &[VariableId]) -> Outcome<Explanation> {
     let count = |id| graph::parameters(network, id).ok_or(id);
-    let (counts, missing): (Vec<_>, Vec<_>) = network.ids().map(count).partition_result();
+    let (counts, missing): (Vec<_>, Vec<_>) = variables.iter().copied().map(count).partition_result();
     if !missing.is_empty() {
         return Err(Failure::MissingTables(missing));
     }
-    let (total, joint) = (counts.iter().sum::<Number>(), graph::joint_parameters(network));
+    let is_whole = variables.len() == network.len();
+    let (total, joint) = (counts.iter().sum::<Number>(), graph::joint_parameters(network).filter(|_| is_whole));
 
     let mut rule = String::from(
         "A table has a row for each case of its parents. A row sums to 1, so it has one free number fewer than the \
@@ -26,8 +28,8 @@ pub fn parameters(network: &Network) -> Outcome<Explanation> {
     if network.has_reals() {
         rule += " A row that involves a real variable counts the numbers of its distribution.";
     }
-    let (shown, left_out) = notation::split(network.len(), MOST_TABLES);
-    let rows = network.ids().zip(&counts).take(shown).map(|(id, count)| row(network, id, count));
+    let (shown, left_out) = notation::split(variables.len(), MOST_TABLES);
+    let rows = variables.iter().zip(&counts).take(shown).map(|(&id, count)| row(network, id, count));
     let header = ["table", "rows", "free in each", "parameters"].map(Math::words).into();
     let mut blocks = vec![Block::Paragraph(rule), Block::Table { header, rows: rows.collect() }];
     blocks.extend(notation::more(left_out, "table").map(Block::Paragraph));
@@ -42,7 +44,7 @@ pub fn parameters(network: &Network) -> Outcome<Explanation> {
     let terms = notation::cut(counts.into_iter().map(Math::Number), MOST_TABLES, "table");
     let sum = (terms.len() > 1).then(|| Math::joined('+', terms));
     lines.push(Line::new(
-        Math::words("this network"),
+        Math::words(if is_whole { "this network" } else { "in all" }),
         Math::joined('=', sum.into_iter().chain([Math::Answer(total.clone())])),
     ));
     blocks.push(Block::Equations(lines));

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::plotter::{Case, Plotter};
+use super::plotter::{Case, Plotter, if_possible};
 use super::{extent, subject_of_event};
-use crate::infer::Outcome;
+use crate::infer::{Failure, Outcome};
 use crate::limits;
 use crate::model::{Formula, Known, Number, Query, VariableId};
 
@@ -95,7 +95,7 @@ impl Plotter<'_> {
     fn bars_of(&mut self, query: &Query, across: &[VariableId], apart: &[VariableId]) -> Outcome<Bars> {
         let categories = self.cases(across, limits::PLOT_BARS, "bar")?;
         let series = self.cases(apart, limits::PLOT_SERIES, "colour")?;
-        let cells = self.solver.probability(self.network, query, self.method)?;
+        let cells = self.cells(query)?;
         let states = |case: &Case| case.iter().map(|&(id, state)| self.network.states(id).name(state)).join(", ");
         let column = |(index, case): (usize, &Case)| BarSeries {
             label: self.label(case),
@@ -108,5 +108,22 @@ impl Plotter<'_> {
             series: series.iter().enumerate().map(column).collect(),
             event: None,
         })
+    }
+
+    /// Each intervention makes another network, so with those the conditions are asked about one at a time.
+    fn cells(&mut self, query: &Query) -> Outcome<Vec<Number>> {
+        if self.set.is_empty() {
+            return self.solver.probability(self.network, query, self.method);
+        }
+        let mut columns = Vec::new();
+        for case in self.cases(&query.conditions, limits::PLOT_BARS, "bar")? {
+            let alone = Query { conditions: vec![], given: self.given(&case), ..query.clone() };
+            columns.push(if_possible(self.solver.probability(self.network, &alone, self.method))?);
+        }
+        let rows = columns.iter().flatten().next().ok_or(Failure::Impossible)?.len();
+        let cell = |(row, column): (usize, &Option<Vec<Number>>)| {
+            column.as_ref().map_or(Number::Undefined, |cells| cells[row].clone())
+        };
+        Ok((0..rows).cartesian_product(&columns).map(cell).collect())
     }
 }

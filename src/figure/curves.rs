@@ -8,7 +8,7 @@ use super::chart::{Chart, Mark, Point, Scale, Series, Shape, area_under, extent,
 use super::plotter::{Plotter, steps, widened};
 use crate::infer::{Failure, Outcome, Statistic};
 use crate::limits;
-use crate::model::{Component, Family, Formula, Known, Local, Number, Observation, Query, Relation, VariableId};
+use crate::model::{Component, Family, Formula, Known, Local, Number, Query, Relation, VariableId};
 
 /// A mixture of more components is drawn without them.
 const DRAWN_COMPONENTS: usize = 6;
@@ -77,8 +77,8 @@ impl Plotter<'_> {
             let (asked, condition) = case.split_at(over.len());
             let event = asked.iter().map(|&(id, state)| Formula::Is(id, state)).chain(event.clone()).collect_vec();
             let given = self.given(condition);
-            let curve =
-                self.trace(range, &[], |plotter, value| plotter.chance(event.clone(), &at(input, value, &given)))?;
+            let curve = self
+                .trace(range, &[], |plotter, value| plotter.chance(event.clone(), &plotter.at(input, value, &given)))?;
             let label =
                 [asked, condition].map(|side| self.label(side)).iter().filter(|side| !side.is_empty()).join(" | ");
             let marks = chart.line(&curve);
@@ -93,8 +93,9 @@ impl Plotter<'_> {
         let chart = self.chart(input, self.axis(output));
         self.each_condition(chart, |plotter, chart, given| {
             let mut trace = |statistic: Statistic| {
-                plotter
-                    .trace(range, &[], |plotter, value| plotter.statistic(statistic.clone(), &at(input, value, given)))
+                plotter.trace(range, &[], |plotter, value| {
+                    plotter.statistic(statistic.clone(), &plotter.at(input, value, given))
+                })
             };
             let [below, above] =
                 [0.025, 0.975].map(|share| Statistic::Quantile(Formula::Variable(output), share.into()));
@@ -122,10 +123,6 @@ impl Plotter<'_> {
         });
         Ok(extent(turns.flatten()).unwrap_or([0.0, 10.0]))
     }
-}
-
-fn at(input: VariableId, value: Number, given: &[Observation]) -> Vec<Observation> {
-    given.iter().cloned().chain([Observation::Reading(input, value)]).collect()
 }
 
 /// Six standard deviations on either side of the mean.

@@ -49,9 +49,17 @@ pub fn marginals(network: &Arc<Network>, marginals: Vec<Marginal>, given: &[Obse
     Figure::Graph(Graph::new(network).with_marginals(marginals, given))
 }
 
-/// `plot P(...)`. Here the query's bare variables may be real, on either side of the bar.
-pub fn probability(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Figure> {
-    let plotter = Plotter::new(solver, network, query, method);
+/// `plot P(...)`. Here the query's bare variables may be real, on either side of the bar. `set` holds those that
+/// `do` sets to each value in turn.
+pub fn probability(
+    solver: &mut Solver,
+    network: &Arc<Network>,
+    query: &Query,
+    set: &[VariableId],
+    method: &Method,
+) -> Outcome<Figure> {
+    let query = &with_conditions(query, set);
+    let plotter = Plotter { solver, network, query, set, method };
     let reals = |variables: &[VariableId]| -> Vec<VariableId> {
         variables.iter().copied().filter(|&id| network.is_real(id)).collect()
     };
@@ -75,10 +83,17 @@ pub fn probability(solver: &mut Solver, network: &Arc<Network>, query: &Query, m
 }
 
 /// `plot cdf(T | ...)`, where the query is over one real or numeric variable.
-pub fn cumulative(solver: &mut Solver, network: &Arc<Network>, query: &Query, method: &Method) -> Outcome<Figure> {
+pub fn cumulative(
+    solver: &mut Solver,
+    network: &Arc<Network>,
+    query: &Query,
+    set: &[VariableId],
+    method: &Method,
+) -> Outcome<Figure> {
+    let query = &with_conditions(query, set);
     match query.over[..] {
         [variable] if !query.conditions.iter().any(|&id| network.is_real(id)) => {
-            Plotter::new(solver, network, query, method).cumulative(variable).map(Figure::Chart)
+            Plotter { solver, network, query, set, method }.cumulative(variable).map(Figure::Chart)
         }
         _ => Err(Failure::refused(
             Code::Type,
@@ -110,6 +125,10 @@ pub fn formulas<Error>(
     }
     chart.scale = chart.fitting_scale();
     Ok(Figure::Chart(chart))
+}
+
+fn with_conditions(query: &Query, set: &[VariableId]) -> Query {
+    Query { conditions: [set, &query.conditions].concat(), ..query.clone() }
 }
 
 /// The variable that an event is about, if the query asks for nothing else and the event mentions no other.

@@ -8,7 +8,9 @@ use super::chart::{Chart, Mark, Series, extent};
 use crate::diagnostic::Code;
 use crate::infer::{Failure, Method, Outcome, Solver, Statistic};
 use crate::limits;
-use crate::model::{Cases, Formula, Network, Number, Observation, Query, State, VariableId, case_count, spelling};
+use crate::model::{
+    Cases, Formula, Network, Number, Observation, Query, Setting, State, VariableId, case_count, spelling,
+};
 use crate::phrase;
 
 /// The probability that a range leaves out at each end.
@@ -25,17 +27,15 @@ pub(super) struct Plotter<'a> {
     pub solver: &'a mut Solver,
     pub network: &'a Arc<Network>,
     pub query: &'a Query,
+    /// The conditions that are interventions.
+    pub set: &'a [VariableId],
     pub method: &'a Method,
 }
 
 /// One state of each of some discrete variables.
 pub(super) type Case = Vec<(VariableId, State)>;
 
-impl<'a> Plotter<'a> {
-    pub fn new(solver: &'a mut Solver, network: &'a Arc<Network>, query: &'a Query, method: &'a Method) -> Plotter<'a> {
-        Plotter { solver, network, query, method }
-    }
-
+impl Plotter<'_> {
     pub fn chart(&self, across: VariableId, up: impl Into<String>) -> Chart {
         Chart::new(self.axis(across), up.into())
     }
@@ -58,7 +58,10 @@ impl<'a> Plotter<'a> {
 
     /// `J = yes, W = sunny`.
     pub fn label(&self, case: &[(VariableId, State)]) -> String {
-        let setting = |&(id, state)| format!("{} = {}", self.network.name(id), self.network.states(id).name(state));
+        let setting = |&(id, state)| {
+            let setting = format!("{} = {}", self.network.name(id), self.network.states(id).name(state));
+            if self.set.contains(&id) { format!("do({setting})") } else { setting }
+        };
         case.iter().map(setting).join(", ")
     }
 
@@ -69,8 +72,20 @@ impl<'a> Plotter<'a> {
     }
 
     pub fn given(&self, case: &[(VariableId, State)]) -> Vec<Observation> {
-        let states = case.iter().map(|&(id, state)| Observation::State(id, state));
+        let states = case.iter().map(|&(id, state)| match self.set.contains(&id) {
+            true => Observation::Intervention(id, Setting::State(state)),
+            false => Observation::State(id, state),
+        });
         self.query.given.iter().cloned().chain(states).collect()
+    }
+
+    /// What is given, and a value for a real condition.
+    pub fn at(&self, input: VariableId, value: Number, given: &[Observation]) -> Vec<Observation> {
+        let value = match self.set.contains(&input) {
+            true => Observation::Intervention(input, Setting::Real(value)),
+            false => Observation::Reading(input, value),
+        };
+        given.iter().cloned().chain([value]).collect()
     }
 
     /// Adds a series for each case of the discrete conditions that can happen.
@@ -181,7 +196,7 @@ pub(super) fn widened([low, high]: [f64; 2]) -> [f64; 2] {
     [low - room, high + room]
 }
 
-fn if_possible<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+pub(super) fn if_possible<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
     match outcome {
         Err(Failure::Impossible) => Ok(None),
         _ => outcome.map(Some),

@@ -184,12 +184,16 @@ impl Context<'_> {
     pub(super) fn discrete(&self, bare: &[Bare], function: &str) -> Checked<()> {
         let Some(real) = bare.iter().find(|bare| self.network.is_real(bare.variable)) else { return Ok(()) };
         let name = spelling::name(self.network.name(real.variable));
-        let plot = if function == "P" { ", or draw a curve with `plot`" } else { "" };
+        let give = format!("give it a value or an interval, as in `{name} = 30` or `{name} > 30`");
+        let help = match function {
+            "independent" | "mutual_information" => {
+                "ask the graph with `_|_`, or the numbers with `correlation`".into()
+            }
+            "entropy" => format!("measure its spread with `sd({name})`"),
+            "P" => give + ", or draw a curve with `plot`",
+            _ => give,
+        };
         let message = format!("`{name}` is real, so `{function}` cannot range over its states");
-        self.type_error(
-            real.span,
-            message,
-            format!("give it a value or an interval, as in `{name} = 30` or `{name} > 30`{plot}"),
-        )
+        self.type_error(real.span, message, help)
     }
 }

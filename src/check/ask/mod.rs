@@ -1,5 +1,6 @@
 //! Questions: `query`, `assert`, `let`, `ask`, `explain`, `draw` and `plot`.
 
+mod answers;
 mod arguments;
 mod arithmetic;
 mod calls;
@@ -49,6 +50,7 @@ impl Checker<'_, '_> {
                 let order = self.context().ordering(names, statement.span);
                 order.map(|order| plain(subject(), Task::ExplainReorder(order)))
             }
+            StatementKind::Answer(_, Some(value)) => return self.context().answer(value),
             StatementKind::Broken(broken) if broken.meant == Meant::Let => {
                 broken.names.iter().for_each(|name| self.bind(name, None, None));
                 return;

@@ -8,7 +8,7 @@ use crate::check::log::{Checked, each};
 use crate::check::names::Context;
 use crate::check::program::{Probability, Slot, Task, TermKind};
 use crate::check::scope::Let;
-use crate::model::Separation;
+use crate::model::{Function, Separation};
 use crate::syntax::ast::{Call, Expression, ExpressionKind, PlotFormulas};
 
 impl Context<'_> {
@@ -18,7 +18,8 @@ impl Context<'_> {
         }
         match self.value(expression)?.0.kind {
             TermKind::Probability(probability) => Ok(Task::ExplainProbability(probability)),
-            TermKind::Parameters(_) | TermKind::JointParameters => Ok(Task::ExplainParameters),
+            TermKind::Parameters(variables) => Ok(Task::ExplainParameters(variables)),
+            TermKind::JointParameters => Ok(Task::ExplainParameters(self.network.ids().collect())),
             _ => {
                 let help = "it takes one of these:\n  explain P(S | +J)\n  explain S _|_ R | L\n  explain parameters()\n  explain reorder J, S, R";
                 self.type_error(expression.span, "`explain` has no working to show for this", help)
@@ -42,6 +43,7 @@ impl Context<'_> {
     fn as_separation(&self, expression: &Expression) -> Option<Checked<Separation>> {
         match &expression.kind {
             ExpressionKind::Separation(sides) => Some(self.separation(&sides.left, &sides.right, &sides.given)),
+            ExpressionKind::Not(inner) => self.as_separation(inner),
             _ => None,
         }
     }
@@ -71,7 +73,6 @@ impl Context<'_> {
 
     fn plotted(&self, call: &Call) -> Checked<Box<Probability>> {
         let (before, given) = self.sides_of(call, Star::Discrete, "plot P(T | +J)")?;
-        self.none_set(&given, call)?;
         let axes = before.bare.iter().chain(&given.bare).map(|bare| self.network.variable(bare.variable).clone());
         self.small_enough(&axes.collect::<Vec<_>>(), call.span)?;
         Ok(self.assemble(before, given))
@@ -80,6 +81,11 @@ impl Context<'_> {
     /// The running name hides whatever else has that name.
     pub(super) fn plot_of_formulas(&self, plot: &PlotFormulas) -> Checked<Task> {
         let (name, slot, range) = (plot.name.text.clone(), Slot(plot.name.span), self.range(&plot.range));
+        if self.scope.params.contains_key(&name) && plot.formulas.iter().any(asks_network) {
+            let message = format!("`plot` cannot vary the param `{name}` inside the network's tables");
+            let help = format!("move its slider in `bnl explore`, or write the answer out as a formula of `{name}`");
+            return self.type_error(plot.name.span, message, help);
+        }
         let mut scope = self.scope.clone();
         if scope.ids.contains_key(&name) {
             Arc::make_mut(&mut scope.ids).remove(&name);
@@ -89,5 +95,18 @@ impl Context<'_> {
         let inner = Context::new(&scope, self.sources, self.log);
         let curves = each(plot.formulas.iter().map(|formula| Ok((self.text(formula.span), inner.number(formula)?))));
         Ok(Task::PlotFormulas { curves: curves?, name, slot, range: range? })
+    }
+}
+
+fn asks_network(formula: &Expression) -> bool {
+    match &formula.kind {
+        ExpressionKind::Call(call) => {
+            Function::named(&call.function.text).is_none() || call.arguments.iter().any(asks_network)
+        }
+        ExpressionKind::Plus(inner) | ExpressionKind::Minus(inner) => asks_network(inner),
+        ExpressionKind::Arithmetic(first, rest) => {
+            asks_network(first) || rest.iter().any(|(_, next)| asks_network(next))
+        }
+        _ => false,
     }
 }

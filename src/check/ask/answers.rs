@@ -1,0 +1,35 @@
+//! What an `answer` may hold, so that a student learns before handing it in that one would earn nothing.
+
+use crate::check::names::Context;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::Operator;
+use crate::syntax::ast::{Expression, ExpressionKind};
+
+impl Context<'_> {
+    pub(super) fn answer(&self, value: &Expression) {
+        if value.as_name().is_none() && is_written_out(value) {
+            return;
+        }
+        let help = "write the result itself, like `0.84`, `95/113`, `true`, `{A, B}`, `[A, B]` or `(+S, W = rainy)`";
+        let error = Diagnostic::error(Code::Syntax, value.span, "an `answer` takes only a literal");
+        self.log.report(error.label("this would earn no mark").help(help));
+    }
+}
+
+fn is_written_out(value: &Expression) -> bool {
+    use ExpressionKind::{Arithmetic, Boolean, Graph, List, Minus, Plus, Set, Tuple};
+    let is_number = |part: &Expression| part.as_literal().is_some();
+    let is_word = |part: &Expression| part.as_name().is_some() || matches!(part.kind, ExpressionKind::String(_));
+    match &value.kind {
+        _ if is_number(value) || value.as_name().is_some() => true,
+        Boolean(_) | Graph(_) => true,
+        Plus(name) | Minus(name) => name.as_name().is_some(),
+        Set(items) | List(items) | Tuple(items) => items.iter().all(is_written_out),
+        Arithmetic(above, rest) => {
+            is_number(above) && matches!(&rest[..], [(Operator::Divide, below)] if is_number(below))
+        }
+        _ => value
+            .as_equation()
+            .is_some_and(|(left, right)| [left, right].iter().all(|side| is_word(side) || is_written_out(side))),
+    }
+}
