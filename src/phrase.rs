@@ -1,10 +1,11 @@
 //! Small pieces of English that messages share.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::model::{Network, Number, VariableId};
+use crate::model::{Network, Number, Variable, VariableId};
 
 /// How many items a sentence names before it counts the rest.
 const LISTED: usize = 8;
@@ -26,6 +27,10 @@ pub fn quoted(text: impl Display) -> String {
 /// "`A`, `B` and `C`".
 pub fn variables(network: &Network, variables: &[VariableId]) -> String {
     and_list(variables.iter().map(|&id| quoted(network.name(id))))
+}
+
+pub fn table_over(axes: &[Arc<Variable>]) -> String {
+    format!("a table over {}", and_list(axes.iter().map(|axis| &axis.name)))
 }
 
 /// "A and B have no table yet", of this many names.

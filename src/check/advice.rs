@@ -27,6 +27,10 @@ pub fn failure(failure: Failure, network: &Network, span: Span) -> Diagnostic {
     }
 }
 
+pub(super) fn usage(example: &str) -> String {
+    format!("write it like `{example}`")
+}
+
 pub(super) fn dropped_tables(network: &Network, variables: &[VariableId], cause: Span) -> Diagnostic {
     let (names, tables) = names_and_blanks(network, variables);
     let message = match variables {
@@ -50,11 +54,11 @@ pub fn blank_table(network: &Network, variable: VariableId, most_rows: usize) ->
         return format!("{header} {{ {entries} }}");
     }
     let sizes = network.sizes(&keyed).collect_vec();
-    let keys = (0..case_count(sizes.clone(), most_rows).unwrap_or(2)).map(|index| Cases::at(&sizes, index));
-    let mut keys = keys.map(|case| spelling::keys(network, &keyed, &case)).collect_vec();
-    if case_count(sizes, most_rows).is_none() {
-        keys.push("else".into());
-    }
+    let row_keys = |index| spelling::keys(network, &keyed, &Cases::at(&sizes, index));
+    let keys = match case_count(network.sizes(&keyed), most_rows) {
+        Some(count) => (0..count).map(row_keys).collect(),
+        None => vec![row_keys(0), row_keys(1), "else".into()],
+    };
     format!("{header} {{\n{}\n}}", blank_rows(&keys, &entries))
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::log::{Checked, Log, Reported, each};
 use super::scope::{Meaning, Scope};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Network, Number, State, Variable, VariableId, spelling};
+use crate::model::{Network, Number, State, States, Variable, VariableId, spelling};
 use crate::phrase;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Expression, Name};
@@ -98,18 +98,10 @@ impl<'a> Context<'a> {
 
     pub fn unknown_state(&self, variable: &Variable, text: &str, span: Span) -> Diagnostic {
         let (name, states) = (&variable.name, variable.states());
-        let whole =
-            states.values().and_then(|values| values.iter().map(Number::as_integer).collect::<Option<Vec<_>>>());
-        let all = match whole.as_deref() {
-            Some(range @ [low, _, .., high])
-                if range.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
-            {
-                format!("the states of `{name}` are {low}..{high}")
-            }
-            _ => format!("the states of `{name}` are {}", phrase::and_list(states.names().map(spelling::state))),
-        };
-        let is_worth_searching =
-            self.log.is_worth_searching(states.len()) && states.values().is_none_or(|_| states.yes().is_some());
+        let all = format!("the states of `{name}` are {}", listed(states));
+        // One number is no slip for another.
+        let are_words = states.values().is_none() || states.yes().is_some();
+        let is_worth_searching = are_words && self.log.is_worth_searching(states.len());
         let help = match is_worth_searching.then(|| phrase::nearest(text, states.names())).flatten() {
             Some(near) => format!("did you mean `{}`?\n{all}", spelling::state(near)),
             None => all,
@@ -123,8 +115,13 @@ impl<'a> Context<'a> {
         phrase::excerpt(self.sources.snippet(span))
     }
 
+    /// Reports an error that needs no label.
+    pub fn error<T>(&self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Checked<T> {
+        self.log.fail(Diagnostic::error(code, span, message).help(help))
+    }
+
     pub fn type_error<T>(&self, span: Span, message: impl Into<String>, help: impl Into<String>) -> Checked<T> {
-        self.log.fail(Diagnostic::error(Code::Type, span, message).help(help))
+        self.error(Code::Type, span, message, help)
     }
 
     fn unknown_name(&self, name: &str, span: Span, place: Place) -> Reported {
@@ -161,4 +158,14 @@ impl<'a> Context<'a> {
 pub(super) fn nearest_name<'a>(scope: &'a Scope, name: &str) -> Option<&'a str> {
     let variables = scope.network.ids().map(|id| scope.network.name(id));
     phrase::nearest(name, variables.chain(scope.params.keys().chain(scope.lets.keys()).map(String::as_str)))
+}
+
+/// "1..6", or "sunny, cloudy and rainy".
+fn listed(states: &States) -> String {
+    let whole: Option<Vec<_>> = states.values().and_then(|values| values.iter().map(Number::as_integer).collect());
+    let are_consecutive = |all: &[i64]| all.array_windows().all(|&[one, next]| one.checked_add(1) == Some(next));
+    match whole.as_deref() {
+        Some(all @ [low, _, .., high]) if are_consecutive(all) => format!("{low}..{high}"),
+        _ => phrase::and_list(states.names().map(spelling::state)),
+    }
 }

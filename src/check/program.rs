@@ -202,6 +202,10 @@ pub struct Bare {
 }
 
 impl Bare {
+    pub fn new(variable: VariableId, span: Span) -> Bare {
+        Bare { variable, span, is_set: false }
+    }
+
     pub fn ids(all: &[Bare]) -> Vec<VariableId> {
         all.iter().map(|bare| bare.variable).collect()
     }

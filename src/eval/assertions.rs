@@ -38,16 +38,11 @@ impl Evaluator<'_> {
             TermKind::Equivalent(other) => Some(explain::equivalence_reason(self.network, other)),
             TermKind::Independent(sides, given) => {
                 let [left, right] = [&sides.left, &sides.right].map(|side| spelling::names(self.network, side));
-                let known = sides.given.iter().map(|&id| spelling::name(self.network.name(id)).into_owned());
-                let known: String = known
-                    .chain(given.items.iter().map(|(span, _)| self.text(*span)))
-                    .map(|item| format!(", {item}"))
-                    .collect();
-                let table = phrase::excerpt(&format!("P({left} | {right}{known})"));
-                Some(format!(
-                    "they are independent exactly if `{table}` does not change with {}",
-                    phrase::excerpt(&right)
-                ))
+                let bare = sides.given.iter().map(|&id| spelling::name(self.network.name(id)).into_owned());
+                let known = bare.chain(given.items.iter().map(|(span, _)| self.text(*span)));
+                let after = std::iter::once(right.clone()).chain(known).join(", ");
+                let [table, right] = [format!("P({left} | {after})"), right].map(|text| phrase::excerpt(&text));
+                Some(format!("they are independent exactly if `{table}` does not change with {right}"))
             }
             _ => None,
         }
@@ -77,15 +72,13 @@ impl Evaluator<'_> {
                 (self.between_numbers(compared, one), self.distance(compared, one, other))
             }
             (Value::Number(_) | Value::Table(_), _) => self.between_tables(compared),
-            _ => (format!("`{}` is {}", self.text(span), compared.holds), self.difference(compared)),
+            _ => (format!("`{}` is {}", self.text(span), compared.holds), difference(compared)),
         };
-        let mut failure = failed(left.span, message).label(self.shown(left_value)).maybe_help(help);
-        let (written, shown) = (self.text(right.span), self.shown(right_value));
-        if !matches!(right.kind, TermKind::ListAsTable(..))
-            && (right.as_value().is_none() || written.contains(char::is_alphabetic))
-            && written != shown
-        {
-            failure = failure.also(right.span, shown);
+        let mut failure = failed(left.span, message).label(shown(left_value)).maybe_help(help);
+        let (written, value) = (self.text(right.span), shown(right_value));
+        let is_literal = right.as_value().is_some() && !written.contains(char::is_alphabetic);
+        if !is_literal && !matches!(right.kind, TermKind::ListAsTable(..)) && written != value {
+            failure = failure.also(right.span, value);
         }
         failure
     }
@@ -101,7 +94,7 @@ impl Evaluator<'_> {
             Test::Near(_) => ("about", !compared.holds),
             Test::Relation(Relation::Equal) | Test::In => ("equal to", !compared.holds),
         };
-        let right = if right_term.as_value().is_some() { self.text(right_term.span) } else { self.shown(right) };
+        let right = if right_term.as_value().is_some() { self.text(right_term.span) } else { shown(right) };
         let not = if is_negative { "not " } else { "" };
         match left_term.as_value() {
             Some(_) => format!("{} is {not}{relation} {right}", self.text(left_term.span)),
@@ -134,59 +127,58 @@ impl Evaluator<'_> {
             (false, true) => format!("`{text}` is true: they differ in {count}"),
             (false, false) => format!("`{text}` fails in {count}"),
         };
-        let cases =
-            compared.failing.iter().take(CELLS_SHOWN).map(|&place| (case_name(&left, place), place)).collect_vec();
-        let width = cases.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
-        let row = |(name, place): &(String, usize)| {
-            format!("  {name:width$}  {} against {}", decimal(&left.cells[*place]), decimal(&right.cells[*place]))
-        };
-        let heading = (!cases.is_empty()).then(|| {
-            if compared.failing.len() > CELLS_SHOWN {
-                "the first such cells, left side against right:"
-            } else {
-                "cell by cell, left side against right:"
-            }
-            .to_owned()
-        });
-        let lines = compared.link.one_cell.clone().into_iter().chain(heading).chain(cases.iter().map(row)).join("\n");
+        let lines =
+            compared.link.one_cell.iter().cloned().chain(cell_by_cell(&left, &right, &compared.failing)).join("\n");
         (message, (!lines.is_empty()).then_some(lines))
     }
+}
 
-    /// The members that only one of two sets has.
-    fn difference(&self, compared: &Compared) -> Option<String> {
-        let [(_, left), (_, right)] = &compared.sides;
-        if !matches!(compared.link.test, Test::Relation(Relation::Equal)) || matches!(left, Value::List(_)) {
-            return None;
+/// A heading, and a line for each of the first cells at these places.
+fn cell_by_cell(left: &Table, right: &Table, places: &[usize]) -> Vec<String> {
+    let which = match places.len() {
+        0 => return Vec::new(),
+        ..=CELLS_SHOWN => "cell by cell",
+        _ => "the first such cells",
+    };
+    let names = places.iter().take(CELLS_SHOWN).map(|&place| case_name(left, place)).collect_vec();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    let rows = names.iter().zip(places).map(|(name, &place)| {
+        format!("  {name:width$}  {} against {}", decimal(&left.cells[place]), decimal(&right.cells[place]))
+    });
+    std::iter::once(format!("{which}, left side against right:")).chain(rows).collect()
+}
+
+/// The members that only one of two sets has.
+fn difference(compared: &Compared) -> Option<String> {
+    let [(_, left), (_, right)] = &compared.sides;
+    if !matches!(compared.link.test, Test::Relation(Relation::Equal)) || matches!(left, Value::List(_)) {
+        return None;
+    }
+    let only_on = |side, one, other| {
+        let extra = only_in(one, other).iter().map(|member| member_text(one, member)).collect_vec();
+        (!extra.is_empty()).then(|| format!("only on the {side}: {}", phrase::and_list(extra)))
+    };
+    let lines = [only_on("left", left, right), only_on("right", right, left)].into_iter().flatten().join("\n");
+    (!lines.is_empty()).then_some(lines)
+}
+
+/// A value in few words, for a label.
+fn shown(value: &Value) -> String {
+    let listed = || members(value).iter().map(|member| member_text(value, member)).join(", ");
+    phrase::excerpt(&match value {
+        Value::Number(number) => match (decimal(number), spelling::brief(number)) {
+            (decimal, full) if full.contains('/') => format!("{decimal} = {full}"),
+            (decimal, _) => decimal,
+        },
+        Value::Boolean(truth) => truth.to_string(),
+        Value::Table(table) => phrase::table_over(&table.axes),
+        Value::List(_) => format!("[{}]", listed()),
+        Value::Assignment(best) => format!("({})", spelling::settings(&best.network, &best.states)),
+        Value::Event(event) => {
+            format!("({})", spelling::formula(&event.network, &event.formula).replace(" and ", ", "))
         }
-        let lines = [("left", left, right), ("right", right, left)].into_iter().filter_map(|(side, one, other)| {
-            let extra = only_in(one, other);
-            (!extra.is_empty()).then(|| {
-                format!("only on the {side}: {}", phrase::and_list(extra.iter().map(|member| member_text(one, member))))
-            })
-        });
-        Some(lines.collect_vec().join("\n")).filter(|text| !text.is_empty())
-    }
-
-    /// A value in few words, for a label.
-    fn shown(&self, value: &Value) -> String {
-        let listed = || members(value).iter().map(|member| member_text(value, member)).join(", ");
-        phrase::excerpt(&match value {
-            Value::Number(number) => match (decimal(number), spelling::brief(number)) {
-                (decimal, full) if full.contains('/') => format!("{decimal} = {full}"),
-                (decimal, _) => decimal,
-            },
-            Value::Boolean(truth) => truth.to_string(),
-            Value::Table(table) => {
-                format!("a table over {}", phrase::and_list(table.axes.iter().map(|axis| &axis.name)))
-            }
-            Value::List(_) => format!("[{}]", listed()),
-            Value::Assignment(best) => format!("({})", spelling::settings(&best.network, &best.states)),
-            Value::Event(event) => {
-                format!("({})", spelling::formula(&event.network, &event.formula).replace(" and ", ", "))
-            }
-            _ => format!("{{{}}}", listed()),
-        })
-    }
+        _ => format!("{{{}}}", listed()),
+    })
 }
 
 fn failed(span: Span, message: String) -> Diagnostic {
@@ -201,12 +193,8 @@ fn decimal(number: &Number) -> String {
 }
 
 fn case_name(table: &Table, place: usize) -> String {
-    table
-        .axes
-        .iter()
-        .zip(Cases::at(&table.sizes(), place))
-        .map(|(axis, state)| spelling::setting(axis, state))
-        .join(", ")
+    let case = table.axes.iter().zip(Cases::at(&table.sizes(), place));
+    case.map(|(axis, state)| spelling::setting(axis, state)).join(", ")
 }
 
 fn member_text(of: &Value, member: &[&str]) -> String {

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::terms::into_table;
-use super::{Answer, Evaluator};
+use super::{Answer, Evaluator, unanswered};
 use crate::check::program::{Link, Term, TermKind, Test};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::model::{Assignment, Formula, Number, Relation, Table, Value};
 use crate::source::Span;
 
@@ -103,9 +103,9 @@ impl Evaluator<'_> {
             failing.extend((!passes).then_some(place));
         }
         if !any_defined {
-            let error =
-                Diagnostic::error(Code::Undefined, span, "this comparison has no cell where both sides are defined");
-            return Err(error.help("query each side to see its undefined cells, which print as a dash").into());
+            let message = "this comparison has no cell where both sides are defined";
+            let help = "query each side to see its undefined cells, which print as a dash";
+            return unanswered(Code::Undefined, span, message, help);
         }
         Ok(failing)
     }
@@ -122,9 +122,9 @@ impl Evaluator<'_> {
     fn relates(&self, left: &Number, test: &Test, right: &Number, span: Span) -> Answer<bool> {
         match (test, left.as_estimate().or(right.as_estimate())) {
             (Test::Relation(Relation::Equal | Relation::NotEqual), Some(estimate)) => {
-                let error = Diagnostic::error(Code::Type, span, "an estimate is never exactly equal to anything");
                 let tolerance = 10f64.powf((4.0 * estimate.std_error().to_f64()).max(1e-9).log10().ceil());
-                Err(error.help(format!("say how close it has to be: add `within {tolerance}`")).into())
+                let help = format!("say how close it has to be: add `within {tolerance}`");
+                unanswered(Code::Type, span, "an estimate is never exactly equal to anything", help)
             }
             (Test::Relation(relation), _) if *relation != Relation::NotEqual => Ok(relation.holds(left, right)),
             _ => Ok(left.equals(right)),
@@ -136,10 +136,9 @@ impl Evaluator<'_> {
         let other = self.as_event(other, span)?.renumber(&|id| best.network.find(self.network.name(id)));
         let Ok(other) = other else { return Ok(false) };
         let parts = if let Formula::All(parts) = other { parts } else { vec![other] };
-        let states = parts
-            .iter()
-            .map(|part| if let Formula::Is(variable, state) = part { Some((*variable, *state)) } else { None });
-        if let Some(states) = states.collect::<Option<Vec<_>>>() {
+        let as_state =
+            |part: &Formula| if let Formula::Is(variable, state) = *part { Some((variable, state)) } else { None };
+        if let Some(states) = parts.iter().map(as_state).collect::<Option<Vec<_>>>() {
             let is_same = states.iter().sorted().dedup().eq(best.states.iter().sorted());
             if is_same || !best.tied {
                 return Ok(is_same);

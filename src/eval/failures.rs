@@ -17,19 +17,21 @@ impl Evaluator<'_> {
             Ok(answer) => Ok(answer),
             Err(Failure::Impossible) if !given.items.is_empty() => Err(self.impossible(given, span)?.into()),
             Err(failure) => {
-                let missing =
-                    if let Failure::MissingTables(variables) = &failure { variables.clone() } else { Vec::new() };
-                let drop_of = |id| self.dropped.iter().rfind(|(variable, _)| variable.name == self.network.name(id));
-                let drops = missing.into_iter().take(4).filter_map(drop_of);
-                let error = drops.fold(advice::failure(failure, self.network, span), |error, (variable, cause)| {
-                    error.also(
-                        *cause,
-                        format!("this changed the parents of `{}`, which dropped its table", variable.name),
-                    )
-                });
-                Err(error.into())
+                let causes = self.dropped_tables(&failure);
+                Err(advice::failure(failure, self.network, span).also_each(causes).into())
             }
         }
+    }
+
+    /// Where the first few of the missing tables were lost, if they were ever there.
+    fn dropped_tables(&self, failure: &Failure) -> Vec<(Span, String)> {
+        let Failure::MissingTables(missing) = failure else { return Vec::new() };
+        let label = |&id| {
+            let name = self.network.name(id);
+            let (_, cause) = self.dropped.iter().rfind(|(variable, _)| variable.name == name)?;
+            Some((*cause, format!("this changed the parents of `{name}`, which dropped its table")))
+        };
+        missing.iter().take(4).filter_map(label).collect()
     }
 
     fn impossible(&mut self, given: &Given, span: Span) -> Answer<Diagnostic> {
@@ -39,11 +41,10 @@ impl Evaluator<'_> {
             spans.resize(observations.len(), *span);
         }
         let conflict = self.solver.conflict(self.network, &observations);
-        let quoted = |item| format!("`{}`", phrase::excerpt(&spelling::observation(self.network, item)));
+        let quoted = |item| phrase::quoted(phrase::excerpt(&spelling::observation(self.network, item)));
         let names = phrase::and_list(conflict.iter().map(|&place| quoted(&observations[place])));
-        let set = phrase::and_list(
-            observations.iter().filter(|item| matches!(item, Observation::Intervention(..))).map(quoted),
-        );
+        let interventions = observations.iter().filter(|item| matches!(item, Observation::Intervention(..)));
+        let set = phrase::and_list(interventions.map(quoted));
         let after = if set.is_empty() { set } else { format!(" after {set}") };
         let agree = |one, many| phrase::agree(conflict.len(), one, many);
         let message = format!("{names} cannot happen{}{after}", agree("", " together"));
@@ -57,7 +58,6 @@ impl Evaluator<'_> {
         let error = Diagnostic::error(Code::ImpossibleEvidence, Span::new(span.file, start..start + length), message);
         let places = conflict.iter().map(|&place| spans[place]).dedup().take(6);
         let labels = std::iter::once(agree("impossible", "this")).chain(std::iter::repeat("conflicts with this"));
-        let error = error.label("its condition has probability 0").help(help);
-        Ok(places.zip(labels).fold(error, |error, (place, label)| error.also(place, label)))
+        Ok(error.label("its condition has probability 0").also_each(places.zip(labels)).help(help))
     }
 }

@@ -5,6 +5,7 @@ mod comparisons;
 mod failures;
 mod observations;
 mod probabilities;
+mod structure;
 mod tasks;
 mod terms;
 
@@ -127,6 +128,10 @@ impl From<Diagnostic> for Unanswered {
     fn from(diagnostic: Diagnostic) -> Unanswered {
         Unanswered::Because(Box::new(diagnostic))
     }
+}
+
+fn unanswered<T>(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Answer<T> {
+    Err(Diagnostic::error(code, span, message).help(help).into())
 }
 
 impl Evaluator<'_> {

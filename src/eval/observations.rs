@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Answer, Evaluator};
+use super::{Answer, Evaluator, unanswered};
 use crate::check::program::{Given, Item, Term};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -17,21 +17,16 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn observe(&mut self, item: &Item, observations: &mut Vec<Observation>) -> Answer<()> {
-        match item {
-            Item::State(variable, state) => observations.push(Observation::State(*variable, *state)),
+        observations.push(match item {
+            Item::State(variable, state) => Observation::State(*variable, *state),
+            Item::Likelihood(variable, weights) => Observation::Likelihood(vec![*variable], self.weights(weights)?),
+            Item::SetState(variable, state) => Observation::Intervention(*variable, Setting::State(*state)),
+            Item::SetValue(variable, value) => Observation::Intervention(*variable, self.setting(*variable, value)?),
             Item::Event(event) => {
-                observations.extend(self.conjuncts(event)?.into_iter().map(|part| self.observation(part)))
+                observations.extend(self.conjuncts(event)?.into_iter().map(|part| self.observation(part)));
+                return Ok(());
             }
-            Item::Likelihood(variable, weights) => {
-                observations.push(Observation::Likelihood(vec![*variable], self.weights(weights)?))
-            }
-            Item::SetState(variable, state) => {
-                observations.push(Observation::Intervention(*variable, Setting::State(*state)))
-            }
-            Item::SetValue(variable, value) => {
-                observations.push(Observation::Intervention(*variable, self.setting(*variable, value)?))
-            }
-        }
+        });
         Ok(())
     }
 
@@ -52,15 +47,9 @@ impl Evaluator<'_> {
     fn weights(&mut self, term: &Term) -> Answer<Vec<Number>> {
         let weights = self.table(term)?.cells;
         weights.iter().try_for_each(|weight| self.not_estimated(weight, term.span))?;
-        match weights.iter().find(|weight| weight.is_less(&Number::ZERO)) {
-            None => Ok(weights),
-            Some(negative) => {
-                let message = format!("a likelihood cannot be negative, as {} is", spelling::brief(negative));
-                Err(Diagnostic::error(Code::BadProbability, term.span, message)
-                    .help("give the chance of the evidence in each state")
-                    .into())
-            }
-        }
+        let Some(negative) = weights.iter().find(|weight| weight.is_less(&Number::ZERO)) else { return Ok(weights) };
+        let message = format!("a likelihood cannot be negative, as {} is", spelling::brief(negative));
+        unanswered(Code::BadProbability, term.span, message, "give the chance of the evidence in each state")
     }
 
     fn setting(&mut self, id: VariableId, term: &Term) -> Answer<Setting> {
@@ -68,12 +57,10 @@ impl Evaluator<'_> {
         if variable.is_real() {
             return Ok(Setting::Real(value));
         }
-        let message = || format!("{} is not a state of `{}`", spelling::brief(&value), variable.name);
-        let state = variable
-            .states()
-            .with_value(&value)
-            .ok_or_else(|| Diagnostic::error(Code::UnknownState, term.span, message()))?;
-        Ok(Setting::State(state))
+        variable.states().with_value(&value).map(Setting::State).ok_or_else(|| {
+            let message = format!("{} is not a state of `{}`", spelling::brief(&value), variable.name);
+            Diagnostic::error(Code::UnknownState, term.span, message).into()
+        })
     }
 
     /// A number to put into a question.
@@ -87,12 +74,8 @@ impl Evaluator<'_> {
         if !matches!(number, Number::Estimate(_)) {
             return Ok(());
         }
-        let error = Diagnostic::error(
-            Code::Type,
-            span,
-            format!("`{}` is an estimate, so it cannot be part of a question", self.text(span)),
-        );
-        Err(error.help(format!("write the number itself, such as `{}`", spelling::brief(number))).into())
+        let message = format!("`{}` is an estimate, so it cannot be part of a question", self.text(span));
+        unanswered(Code::Type, span, message, format!("write the number itself, such as `{}`", spelling::brief(number)))
     }
 
     /// The parts of an event that all have to happen.
@@ -140,13 +123,10 @@ impl Evaluator<'_> {
                 || now.find(from.name(id)).filter(|&found| now.variable(found).domain == from.variable(id).domain);
             if has_not_moved { Some(id) } else { by_name() }
         };
-        formula.renumber(&new_id).map_err(|gone| {
-            let message = format!(
-                "`{}` is about `{}`, which has since been removed or given other states",
-                self.text(span),
-                from.name(gone)
-            );
-            Diagnostic::error(Code::UnknownName, span, message).help("give it again with `let`").into()
+        formula.renumber(&new_id).or_else(|gone| {
+            let (event, name) = (self.text(span), from.name(gone));
+            let message = format!("`{event}` is about `{name}`, which has since been removed or given other states");
+            unanswered(Code::UnknownName, span, message, "give it again with `let`")
         })
     }
 
@@ -165,12 +145,8 @@ fn measure(formula: &Formula, span: Span, most: usize) -> Answer<usize> {
     while let Some((part, depth)) = pending.pop() {
         parts += 1;
         if parts > most || depth > 4 * limits::NESTING {
-            return Err(Diagnostic::error(
-                Code::TooLarge,
-                span,
-                "with the named events in it, this event is too large or too deeply nested",
-            )
-            .into());
+            let message = "with the named events in it, this event is too large or too deeply nested";
+            return Err(Diagnostic::error(Code::TooLarge, span, message).into());
         }
         pending.extend(part.parts().into_iter().map(|inner| (inner, depth + 1)));
     }

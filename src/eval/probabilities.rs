@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Answer, Evaluator};
-use crate::check::program::{self, Bare, Given, Probability};
-use crate::diagnostic::{Code, Diagnostic};
+use super::{Answer, Evaluator, unanswered};
+use crate::check::program::{self, Bare, Given, Probability, Term};
+use crate::diagnostic::Code;
 use crate::infer::{Failure, Outcome, Solver, Statistic, information};
 use crate::model::{
     Assignment, Belief, Cases, Marginal, Number, Observation, Query, Separation, Setting, Table, Value, VariableId,
@@ -81,21 +81,16 @@ impl Evaluator<'_> {
     ) -> Answer<Vec<Marginal>> {
         let outcome = self.solver.marginals(self.network, variables, observations, self.method);
         let beliefs = self.or_report(outcome, given, span)?;
-        Ok(variables
-            .iter()
-            .zip(beliefs)
-            .map(|(&id, belief)| Marginal { variable: self.network.variable(id).clone(), belief })
-            .collect())
+        let marginal = |(&id, belief)| Marginal { variable: self.network.variable(id).clone(), belief };
+        Ok(variables.iter().zip(beliefs).map(marginal).collect())
     }
 
     pub(super) fn distribution(&mut self, variable: VariableId, given: &Given, span: Span) -> Answer<Value> {
         let (network, method) = (self.network, self.method);
         let summary =
             self.solve_given(given, span, |solver, seen| solver.distribution(network, variable, seen, method))?;
-        Ok(Value::Distribution(Box::new(Marginal {
-            variable: network.variable(variable).clone(),
-            belief: Belief::Real(Box::new(summary)),
-        })))
+        let (variable, belief) = (network.variable(variable).clone(), Belief::Real(Box::new(summary)));
+        Ok(Value::Distribution(Box::new(Marginal { variable, belief })))
     }
 
     pub(super) fn most_likely(&mut self, variables: &[VariableId], given: &Given, span: Span) -> Answer<Value> {
@@ -104,13 +99,8 @@ impl Evaluator<'_> {
             let best = solver.most_likely(network, variables, seen, method)?;
             let states = variables.iter().copied().zip(best.states).collect();
             let (network, given) = (network.clone(), seen.to_vec());
-            Ok(Value::Assignment(Arc::new(Assignment {
-                network,
-                states,
-                given,
-                probability: best.probability,
-                tied: best.tied,
-            })))
+            let assignment = Assignment { network, states, given, probability: best.probability, tied: best.tied };
+            Ok(Value::Assignment(Arc::new(assignment)))
         })
     }
 
@@ -136,21 +126,28 @@ impl Evaluator<'_> {
             Written::Sd(of) => Statistic::Sd(self.formula(of)?),
             Written::Covariance(one, other) => Statistic::Covariance(self.formula(one)?, self.formula(other)?),
             Written::Correlation(one, other) => Statistic::Correlation(self.formula(one)?, self.formula(other)?),
-            Written::Quantile(of, term) => match self.known_number(term)? {
-                level if level.is_outside_unit_interval() => {
-                    let error = Diagnostic::error(
-                        Code::BadProbability,
-                        term.span,
-                        "a quantile is asked for at a probability, from 0 to 1",
-                    );
-                    return Err(error.help("write `0.9` or `90%` for the 90th percentile").into());
-                }
-                level => Statistic::Quantile(self.formula(of)?, level),
-            },
+            Written::Quantile(of, level) => {
+                let level = self.level(level)?;
+                Statistic::Quantile(self.formula(of)?, level)
+            }
             Written::Density(point) => Statistic::Density(
                 point.iter().map(|(id, value)| Ok((*id, self.known_number(value)?))).collect::<Answer<_>>()?,
             ),
         })
+    }
+
+    fn level(&mut self, term: &Term) -> Answer<Number> {
+        let level = self.known_number(term)?;
+        if level.is_outside_unit_interval() {
+            let message = "a quantile is asked for at a probability, from 0 to 1";
+            return unanswered(
+                Code::BadProbability,
+                term.span,
+                message,
+                "write `0.9` or `90%` for the 90th percentile",
+            );
+        }
+        Ok(level)
     }
 
     pub(super) fn entropy(&mut self, variables: &[VariableId], given: &Given, span: Span) -> Answer<Number> {

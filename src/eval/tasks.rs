@@ -1,6 +1,8 @@
 //! What each kind of statement gives.
 
-use super::{Answer, Evaluator};
+use std::sync::Arc;
+
+use super::{Answer, Evaluator, Unanswered};
 use crate::check::program::{Probability, Question, Slot, Task, Term};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::infer::{Failure, Method, Outcome, Precision, Solver};
@@ -8,7 +10,6 @@ use crate::model::{Network, Number, Query, Value, VariableId};
 use crate::record::RecordKind;
 use crate::source::Span;
 use crate::{explain, figure};
-use std::sync::Arc;
 
 impl Evaluator<'_> {
     pub(super) fn answer(&mut self, question: &Question) -> Answer<Option<RecordKind>> {
@@ -30,12 +31,8 @@ impl Evaluator<'_> {
             Task::Let(slot, term) => return self.keep(*slot, term).map(|()| None),
             Task::Ask(name, slot, term) => {
                 self.keep(*slot, term)?;
-                RecordKind::Ask {
-                    name: name.clone(),
-                    question: span,
-                    value: self.slots[slot].clone(),
-                    within: self.within.clone(),
-                }
+                let (value, within) = (self.slots[slot].clone(), self.within.clone());
+                RecordKind::Ask { name: name.clone(), question: span, value, within }
             }
             Task::ExplainProbability(probability) => explained(self.about(probability, span, explain::probability)?),
             Task::ExplainSeparation(sides) => {
@@ -113,7 +110,7 @@ impl Evaluator<'_> {
     fn at_point(&mut self, formula: &Term, slot: Slot, point: Number) -> Answer<Number> {
         self.slots.insert(slot, Value::Number(point));
         match self.number(formula) {
-            Err(super::Unanswered::Because(diagnostic)) if diagnostic.code == Code::Undefined => Ok(Number::Undefined),
+            Err(Unanswered::Because(diagnostic)) if diagnostic.code == Code::Undefined => Ok(Number::Undefined),
             other => other,
         }
     }

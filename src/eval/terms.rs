@@ -1,12 +1,11 @@
 //! Terms to values.
 
+use super::comparisons::members;
 use super::{Answer, Evaluator, Unanswered};
 use crate::check::program::{Term, TermKind};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::infer::Failure;
-use crate::model::{Function, Independence, Number, Operator, Separation, Table, Value, VariableId};
-use crate::source::Span;
-use crate::{graph, limits, phrase};
+use crate::graph;
+use crate::model::{Function, Number, Operator, Table, Value};
 
 impl Evaluator<'_> {
     pub(super) fn value(&mut self, term: &Term) -> Answer<Value> {
@@ -73,17 +72,10 @@ impl Evaluator<'_> {
             TermKind::Independences => self.independences(span)?,
             TermKind::Equivalent(other) => Value::Boolean(graph::equivalent(network, other)),
             TermKind::Parameters(variables) => Value::Number(self.parameters(variables, span)?),
-            TermKind::JointParameters => Value::Number(graph::joint_parameters(network).ok_or_else(|| {
-                let error = Diagnostic::error(
-                    Code::Type,
-                    span,
-                    "a network with a real variable has no full joint table to count",
-                );
-                error.help("`parameters()` counts the network's own")
-            })?),
+            TermKind::JointParameters => Value::Number(self.joint_parameters(span)?),
             TermKind::Count(set) => Value::Number(Number::integer(match self.value(set)? {
                 Value::Independences(statements) => statements.len(),
-                other => super::comparisons::members(&other).len(),
+                other => members(&other).len(),
             })),
         })
     }
@@ -93,11 +85,9 @@ impl Evaluator<'_> {
         for (operator, term) in rest {
             self.keep_going(term.span)?;
             let right = self.table(term)?;
-            if *operator == Operator::Divide
-                && result.axes.is_empty()
-                && right.axes.is_empty()
-                && right.cells[0].is_zero()
-            {
+            // In a table, dividing by 0 only leaves a cell undefined.
+            let are_numbers = result.axes.is_empty() && right.axes.is_empty();
+            if *operator == Operator::Divide && are_numbers && right.cells[0].is_zero() {
                 let message = format!("`{}` is 0, so nothing can be divided by it", self.text(term.span));
                 return Err(Diagnostic::error(Code::Undefined, term.span, message).label("this is 0").into());
             }
@@ -126,48 +116,6 @@ impl Evaluator<'_> {
         Ok(match value {
             Value::Numbers(items) => Value::Numbers(items.into_iter().map(|(name, _)| name).zip(cells).collect()),
             _ => Table { cells: cells.collect(), before_bar: Some(table.axes.len()), axes: table.axes }.into(),
-        })
-    }
-
-    fn separators(&mut self, sides: &Separation, span: Span) -> Answer<Value> {
-        let sets = graph::separators(self.network, sides, &**self.solver.monitor());
-        self.keep_going(span)?;
-        let sets = sets.ok_or_else(|| {
-            let error = Diagnostic::error(Code::TooLarge, span, "there are too many minimal separating sets to list");
-            let label = format!("the most is {}", phrase::grouped(limits::SEPARATORS));
-            error.label(label).help("test a set of your own with `X _|_ Y | Z`; the parents of one of the two are one")
-        })?;
-        Ok(Value::Sets(sets.iter().map(|set| self.network.variables(set)).collect()))
-    }
-
-    fn independences(&mut self, span: Span) -> Answer<Value> {
-        let (mut statements, mut names) = (Vec::new(), 0);
-        for sides in graph::independencies(self.network) {
-            names += sides.right.len() + sides.given.len();
-            if names > limits::ANSWER_CELLS {
-                let error =
-                    Diagnostic::error(Code::TooLarge, span, "this network's independences are too long to list");
-                return Err(error.help("ask about one variable: `nondescendants(X) - parents(X)`").into());
-            }
-            let variable = self.network.variable(sides.left[0]).clone();
-            statements.push(Independence {
-                variable,
-                others: self.network.variables(&sides.right),
-                given: self.network.variables(&sides.given),
-            });
-        }
-        Ok(Value::Independences(statements))
-    }
-
-    fn parameters(&mut self, variables: &[VariableId], span: Span) -> Answer<Number> {
-        let network = self.network;
-        let unknown = || {
-            Failure::MissingTables(
-                variables.iter().copied().filter(|&id| graph::parameters(network, id).is_none()).collect(),
-            )
-        };
-        self.solve(span, |_| {
-            variables.iter().map(|&id| graph::parameters(network, id)).sum::<Option<Number>>().ok_or_else(unknown)
         })
     }
 }

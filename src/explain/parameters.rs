@@ -13,11 +13,7 @@ const MOST_SIZES: usize = 8;
 
 /// The full joint is counted beside the tables only if those are all of them.
 pub fn parameters(network: &Network, variables: &[VariableId]) -> Outcome<Explanation> {
-    let count = |id| graph::parameters(network, id).ok_or(id);
-    let (counts, missing): (Vec<_>, Vec<_>) = variables.iter().copied().map(count).partition_result();
-    if !missing.is_empty() {
-        return Err(Failure::MissingTables(missing));
-    }
+    let counts = graph::parameter_counts(network, variables).map_err(Failure::MissingTables)?;
     let is_whole = variables.len() == network.len();
     let (total, joint) = (counts.iter().sum::<Number>(), graph::joint_parameters(network).filter(|_| is_whole));
 

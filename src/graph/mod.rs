@@ -14,7 +14,7 @@ mod walk;
 pub use equivalence::{equivalent, unmatched};
 pub use kin::{Kin, ancestral_closure, independencies, kin};
 pub use moral::boundaries;
-pub use parameters::{cases, joint_parameters, parameters, row_parameters};
+pub use parameters::{cases, joint_parameters, parameter_counts, parameters, row_parameters};
 pub use paths::{Junction, Paths, paths};
 pub use separation::{evidence, informative, is_separated, requisite, separated, trail};
 pub use separators::separators;

@@ -15,6 +15,13 @@ pub fn parameters(network: &Network, variable: VariableId) -> Option<Number> {
     (real_parents == 0).then(|| cases(network, parents) * Number::integer(free_per_row))
 }
 
+/// The free parameters of each of these tables, or else the variables whose tables cannot be counted.
+pub fn parameter_counts(network: &Network, variables: &[VariableId]) -> Result<Vec<Number>, Vec<VariableId>> {
+    let count = |&id| parameters(network, id).ok_or(id);
+    let (counts, missing): (_, Vec<_>) = variables.iter().map(count).partition_result();
+    if missing.is_empty() { Ok(counts) } else { Err(missing) }
+}
+
 /// The free parameters of the full joint table, unless a variable is real.
 pub fn joint_parameters(network: &Network) -> Option<Number> {
     (!network.has_reals()).then(|| cases(network, &network.ids().collect_vec()) - Number::ONE)

@@ -1,8 +1,9 @@
 //! The arguments of calls: how many, and by which names.
 
+use crate::check::advice;
 use crate::check::log::{Checked, each};
 use crate::check::names::Context;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::phrase;
 use crate::syntax::ast::{Call, Expression};
 
@@ -19,15 +20,12 @@ impl Context<'_> {
             Ok(_) => format!("`{name}` takes nothing after a bar"),
             Err(_) => format!("`{name}` takes {}, not {}", phrase::count(N, "argument"), call.arguments.len()),
         };
-        self.type_error(call.span, message, format!("write it like `{usage}`"))
+        self.type_error(call.span, message, advice::usage(usage))
     }
 
     pub(super) fn misused<T>(&self, call: &Call, usage: &str) -> Checked<T> {
-        self.type_error(
-            call.span,
-            format!("these are not the arguments that `{}` takes", call.function.text),
-            format!("write it like `{usage}`"),
-        )
+        let message = format!("these are not the arguments that `{}` takes", call.function.text);
+        self.type_error(call.span, message, advice::usage(usage))
     }
 
     /// The argument for each of `names`, of which the first `unnamed` may be given by position.
@@ -40,9 +38,7 @@ impl Context<'_> {
         usage: &str,
     ) -> Checked<[Option<&'c Expression>; N]> {
         let function = &call.function.text;
-        let fail = |span, message| {
-            self.log.fail(Diagnostic::error(code, span, message).help(format!("write it like `{usage}`")))
-        };
+        let fail = |span, message| self.error(code, span, message, advice::usage(usage));
         if let Some(given) = call.given.first() {
             fail(given.span, format!("`{function}` takes nothing after a bar"))?;
         }

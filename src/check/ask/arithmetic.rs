@@ -9,7 +9,7 @@ use crate::check::log::{Checked, each};
 use crate::check::names::Context;
 use crate::check::program::{Term, TermKind};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Function, Number, Operator, Value, Variable, case_count};
+use crate::model::{Function, Number, Operator, Value, Variable, case_count, spelling};
 use crate::source::Span;
 use crate::syntax::ast::{self, Call, Expression, ExpressionKind};
 use crate::{limits, phrase};
@@ -25,9 +25,8 @@ impl Context<'_> {
         let operands = each(ast::operands(first, rest).map(|operand| self.table(operand)))?;
         let (mut terms, shapes): (Vec<_>, Vec<_>) = operands.into_iter().unzip();
         let adds = matches!(rest.first(), Some((Operator::Add | Operator::Subtract, _)));
-        let adds_wholes = adds
-            && rest.iter().any(|(operator, _)| *operator == Operator::Add)
-            && shapes.iter().filter(|shape| shape.whole.is_some()).count() > 1;
+        let wholes = shapes.iter().filter(|shape| shape.whole.is_some()).count();
+        let adds_wholes = wholes > 1 && rest.iter().any(|(operator, _)| *operator == Operator::Add);
         let mut shape = self.broadcast(shapes, span)?;
         shape.is_sum = adds && (shape.is_sum || adds_wholes);
         let others = rest.iter().map(|(operator, _)| *operator).zip(terms.split_off(1)).collect();
@@ -60,7 +59,7 @@ impl Context<'_> {
             None => TermKind::Apply(function, terms),
         };
         // Whoever takes `abs` or `max` of a table knows that it is one.
-        let shape = Shape { axes: self.broadcast(shapes, call.span)?.axes, ..Shape::default() };
+        let shape = Shape::over(self.broadcast(shapes, call.span)?.axes);
         Ok((Term { span: call.span, kind }, Type::Table(shape)))
     }
 
@@ -89,14 +88,9 @@ impl Context<'_> {
             };
             for name in names {
                 let Some(position) = shape.axes.iter().position(|axis| axis.name == name) else {
-                    let error = Diagnostic::error(
-                        Code::Type,
-                        listed.span,
-                        format!("there is no `{name}` in this table to sum out"),
-                    );
-                    return self.log.fail(
-                        error.also(summed.span, Type::Table(shape).describe()).help(format!("leave out `{name}`")),
-                    );
+                    let message = format!("there is no `{name}` in this table to sum out");
+                    let error = Diagnostic::error(Code::Type, listed.span, message).help(format!("leave out `{name}`"));
+                    return self.log.fail(error.also(summed.span, Type::Table(shape).describe()));
                 };
                 axes.push(shape.axes.remove(position));
             }
@@ -125,11 +119,8 @@ impl Context<'_> {
                     Some(same) if same.states() == axis.states() => {}
                     Some(_) => {
                         let message = format!("these tables give `{}` different states", axis.name);
-                        return self.type_error(
-                            span,
-                            message,
-                            "one was made before it was declared again: make that one again",
-                        );
+                        let help = "one was made before it was declared again: make that one again";
+                        return self.type_error(span, message, help);
                     }
                 }
             }
@@ -149,7 +140,7 @@ impl Context<'_> {
             case_count(sizes(), usize::MAX >> 20).map_or_else(|| format!("about 10^{digits:.0}"), phrase::grouped);
         let message = format!("a table over {} would have {size} cells", phrase::count(axes.len(), "variable"));
         let label = format!("the most is {}", phrase::grouped(limits::ANSWER_CELLS));
-        let names = axes.iter().take(2).map(|axis| crate::model::spelling::name(&axis.name)).join(", ");
+        let names = axes.iter().take(2).map(|axis| spelling::name(&axis.name)).join(", ");
         let help = format!(
             "ask for fewer variables, as in `P({names})`, or for each one's own distribution with `marginals(*)`"
         );

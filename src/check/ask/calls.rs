@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::sets::KIN;
+
 use super::types::{Type, Typed};
 use crate::check::log::Checked;
 use crate::check::names::Context;
 use crate::check::program::{Term, TermKind};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Function, Network, Node, Separation};
+use crate::model::{Function, Network, Node, Separation, VariableId};
 use crate::phrase;
 use crate::syntax::ast::Call;
 
@@ -42,43 +43,52 @@ const FUNCTIONS: [&str; 25] = [
 
 impl Context<'_> {
     pub(super) fn call(&self, call: &Call) -> Checked<Typed> {
-        let typed = |kind, of_type| Ok((Term { span: call.span, kind }, of_type));
         let name = call.function.text.as_str();
         match name {
             "P" => self.probability(call),
-            "marginals" => self
-                .marginals(call)
-                .and_then(|(variables, given)| typed(TermKind::Marginals(variables, given), Type::Marginals)),
             "most_likely" => self.most_likely(call),
             "mean" | "variance" | "sd" | "covariance" | "correlation" | "quantile" | "density" => self.statistic(call),
-            "entropy" => typed(self.entropy(call)?, Type::number()),
-            "mutual_information" => self
-                .two_sides(call)
-                .and_then(|(sides, given)| typed(TermKind::MutualInformation(sides, given), Type::number())),
-            "independent" => self
-                .two_sides(call)
-                .and_then(|(sides, given)| typed(TermKind::Independent(sides, given), Type::Boolean)),
             "sum" => self.sum(call),
             "normalize" => self.normalize(call),
-            "trail" => typed(TermKind::Trail(self.ends(call, true, "trail(A, L | S)")?), Type::List),
-            "separators" => typed(TermKind::Separators(self.ends(call, false, "separators(A, L)")?), Type::Sets),
-            "independencies" => self
-                .exactly::<0>(call, false, "independencies()")
-                .and_then(|_| typed(TermKind::Independences, Type::Independences)),
-            "equivalent" => typed(TermKind::Equivalent(self.other_graph(call)?), Type::Boolean),
-            "parameters" if call.arguments.is_empty() => {
-                typed(TermKind::Parameters(self.network.ids().collect()), Type::number())
-            }
-            "parameters" => typed(
-                TermKind::Parameters(self.union(&self.exactly::<1>(call, false, "parameters(J)")?[..])?),
-                Type::number(),
-            ),
-            "joint_parameters" => self
-                .exactly::<0>(call, false, "joint_parameters()")
-                .and_then(|_| typed(TermKind::JointParameters, Type::number())),
-            "count" => typed(self.count(call)?, Type::number()),
-            _ => Function::named(name).map_or_else(|| self.not_a_function(call), |function| self.apply(function, call)),
+            _ if let Some(function) = Function::named(name) => self.apply(function, call),
+            _ => self.of_fixed_type(call).map(|(kind, of_type)| (Term { span: call.span, kind }, of_type)),
         }
+    }
+
+    /// The functions whose type does not depend on their arguments.
+    fn of_fixed_type(&self, call: &Call) -> Checked<(TermKind, Type)> {
+        let alone = |kind, usage| self.exactly::<0>(call, false, usage).map(|_| kind);
+        Ok(match call.function.text.as_str() {
+            "marginals" => {
+                let (variables, given) = self.marginals(call)?;
+                (TermKind::Marginals(variables, given), Type::Marginals)
+            }
+            "mutual_information" => {
+                let (sides, given) = self.two_sides(call)?;
+                (TermKind::MutualInformation(sides, given), Type::number())
+            }
+            "independent" => {
+                let (sides, given) = self.two_sides(call)?;
+                (TermKind::Independent(sides, given), Type::Boolean)
+            }
+            "entropy" => (self.entropy(call)?, Type::number()),
+            "trail" => (TermKind::Trail(self.ends(call, true, "trail(A, L | S)")?), Type::List),
+            "separators" => (TermKind::Separators(self.ends(call, false, "separators(A, L)")?), Type::Sets),
+            "independencies" => (alone(TermKind::Independences, "independencies()")?, Type::Independences),
+            "equivalent" => (TermKind::Equivalent(self.other_graph(call)?), Type::Boolean),
+            "parameters" => (TermKind::Parameters(self.counted(call)?), Type::number()),
+            "joint_parameters" => (alone(TermKind::JointParameters, "joint_parameters()")?, Type::number()),
+            "count" => (self.count(call)?, Type::number()),
+            _ => return self.not_a_function(call),
+        })
+    }
+
+    /// The variables whose tables `parameters` counts.
+    fn counted(&self, call: &Call) -> Checked<Vec<VariableId>> {
+        if call.arguments.is_empty() {
+            return Ok(self.network.ids().collect());
+        }
+        self.union(self.exactly::<1>(call, false, "parameters(J)")?)
     }
 
     fn ends(&self, call: &Call, takes_bar: bool, usage: &str) -> Checked<Separation> {
@@ -105,39 +115,49 @@ impl Context<'_> {
             nodes[child.index()].parents.push(parent);
         }
         Network::new(nodes).map(Arc::new).or_else(|cycle| {
-            let names = phrase::variables(self.network, &cycle.0);
-            let error = Diagnostic::error(Code::Cycle, edges.span, format!("this graph has a cycle through {names}"));
-            self.log
-                .fail(error.help("no variable can be its own ancestor: remove one of those edges, or turn it round"))
+            let message = format!("this graph has a cycle through {}", phrase::variables(self.network, &cycle.0));
+            let help = "no variable can be its own ancestor: remove one of those edges, or turn it round";
+            self.error(Code::Cycle, edges.span, message, help)
         })
     }
 
     fn not_a_function<T>(&self, call: &Call) -> Checked<T> {
         let (name, text) = (call.function.text.as_str(), self.text(call.span));
-        let out_of_place = |help: String| self.type_error(call.span, format!("`{name}` has no meaning here"), help);
-        let help = match name {
-            "do" | "likelihood" => return out_of_place(format!("it goes after the bar, as in `P(X | {text})`")),
-            "cdf" => {
-                return out_of_place(format!("write `plot {text}` for the curve, or `P(T <= 30)` for one point of it"));
-            }
-            "normal" | "uniform" | "mixture" | "binomial" | "sigmoid" | "noisy_or" => {
-                return out_of_place(format!("it is a whole row of a table, as in `cpt X {{ {text} }}`"));
-            }
-            "log" => Some("write `ln`, `log2` or `log10`".into()),
-            "Pr" | "Prob" | "prob" | "probability" => Some("write `P`".into()),
-            "E" | "expectation" => Some("write `mean`".into()),
-            "Var" | "var" => Some("write `variance`".into()),
-            "H" => Some("write `entropy`".into()),
-            "markov_blanket" => Some("write `blanket`".into()),
-            "map" | "mpe" | "MAP" | "MPE" | "argmax" => Some("write `most_likely`".into()),
-            _ => {
-                let known =
-                    FUNCTIONS.into_iter().chain(KIN.map(|(name, _)| name)).chain(Function::ALL.map(Function::name));
-                phrase::nearest(name, known).map(|near| format!("did you mean `{near}`?"))
-            }
-        };
+        if let Some(help) = proper_place(name, &text) {
+            return self.type_error(call.span, format!("`{name}` has no meaning here"), help);
+        }
         let error =
             Diagnostic::error(Code::UnknownName, call.function.span, format!("there is no function named `{name}`"));
-        self.log.fail(error.label("not a function").maybe_help(help))
+        self.log.fail(error.label("not a function").maybe_help(function_meant(name)))
     }
+}
+
+/// Where a call belongs, if it is one that has no value of its own.
+fn proper_place(name: &str, call: &str) -> Option<String> {
+    Some(match name {
+        "do" | "likelihood" => format!("it goes after the bar, as in `P(X | {call})`"),
+        "cdf" => format!("write `plot {call}` for the curve, or `P(T <= 30)` for one point of it"),
+        "normal" | "uniform" | "mixture" | "binomial" | "sigmoid" | "noisy_or" => {
+            format!("it is a whole row of a table, as in `cpt X {{ {call} }}`")
+        }
+        _ => return None,
+    })
+}
+
+/// Advice for a name from a textbook or another program, or else for a slip.
+fn function_meant(name: &str) -> Option<String> {
+    let ours = match name {
+        "log" => "`ln`, `log2` or `log10`",
+        "Pr" | "Prob" | "prob" | "probability" => "`P`",
+        "E" | "expectation" => "`mean`",
+        "Var" | "var" => "`variance`",
+        "H" => "`entropy`",
+        "markov_blanket" => "`blanket`",
+        "map" | "mpe" | "MAP" | "MPE" | "argmax" => "`most_likely`",
+        _ => {
+            let known = FUNCTIONS.into_iter().chain(KIN.map(|(name, _)| name));
+            return phrase::suggestion(name, known.chain(Function::ALL.map(Function::name)));
+        }
+    };
+    Some(format!("write {ours}"))
 }

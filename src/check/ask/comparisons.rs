@@ -9,7 +9,7 @@ use crate::check::log::{Checked, each};
 use crate::check::names::{Context, Place};
 use crate::check::program::{Link, Term, TermKind, Test};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Number, Relation, Value, Variable, spelling};
+use crate::model::{Number, Relation, State, Value, Variable, spelling};
 use crate::phrase;
 use crate::syntax::ast::{self, Comparator, Expression, ExpressionKind};
 
@@ -47,15 +47,10 @@ impl Context<'_> {
         self.line_up(left, right)?;
         self.line_up(right, left)?;
         let is_equality = matches!(test, Test::Relation(Relation::Equal | Relation::NotEqual));
-        let is_empty = |term: &Term| matches!(term.as_value(), Some(Value::Set(set)) if set.is_empty());
+        let is_membership = matches!(test, Test::In);
         let makes_sense = match (&left.1, &right.1) {
-            (Type::Table(one), Type::Table(other)) if !matches!(test, Test::In) => {
+            (Type::Table(one), Type::Table(other)) if !is_membership => {
                 return self.between_tables((&left.0, one), test, (&right.0, other));
-            }
-            (Type::Set, Type::Set | Type::Sets | Type::List) | (Type::Edges, Type::Edges)
-                if matches!(test, Test::In) =>
-            {
-                true
             }
             (Type::Assignment(one), Type::Event(other) | Type::Assignment(other))
             | (Type::Event(other), Type::Assignment(one))
@@ -64,34 +59,10 @@ impl Context<'_> {
                 self.same_variables(one, other, written)?;
                 true
             }
-            (Type::Set, Type::Sets | Type::Edges) => is_equality && is_empty(&left.0),
-            (Type::Sets | Type::Edges, Type::Set) => is_equality && is_empty(&right.0),
-            (Type::Boolean, Type::Boolean)
-            | (Type::Set, Type::Set)
-            | (Type::Sets, Type::Sets)
-            | (Type::Edges, Type::Edges)
-            | (Type::List, Type::List) => is_equality,
-            _ => false,
+            (Type::Set, Type::Set | Type::Sets | Type::List) | (Type::Edges, Type::Edges) if is_membership => true,
+            _ => is_equality && can_be_equal(left, right),
         };
-        if makes_sense {
-            return Ok(Link { test, one_cell: None });
-        }
-        let help = match (&left.1, &right.1) {
-            (Type::Table(_), Type::Numbers(_)) if matches!(test, Test::In) => {
-                Some("write an interval like `0.1 <= x <= 0.2`")
-            }
-            (Type::Table(_), Type::Numbers(_)) => Some("a list compares with a table over one variable"),
-            (Type::List, Type::Set) | (Type::Set, Type::List) => {
-                Some("write a set in braces, as in `{S, R}`, and a trail in square brackets, as in `[A, S, J]`")
-            }
-            (Type::Event(_), _) | (_, Type::Event(_)) => Some("compare probabilities, as in `P(+S) == 0.1`"),
-            _ => None,
-        };
-        let message = format!("{} and {} cannot be compared in this way", left.1.describe(), right.1.describe());
-        let error = Diagnostic::error(Code::Type, left.0.span, message)
-            .label(left.1.describe())
-            .also(right.0.span, right.1.describe());
-        self.log.fail(error.maybe_help(help.map(String::from)))
+        if makes_sense { Ok(Link { test, one_cell: None }) } else { self.log.fail(incomparable(left, &test, right)) }
     }
 
     fn between_tables(
@@ -106,22 +77,16 @@ impl Context<'_> {
         match (&test, whole, &one_cell) {
             (Test::Relation(relation @ (Relation::Less | Relation::Greater)), Some(whole), _) => {
                 let message = format!("`{}` cannot rank whole distributions", relation.symbol());
-                return self.log.fail(
-                    Diagnostic::error(Code::Type, whole.call, message)
-                        .label("a whole distribution")
-                        .help(whole.advice(self)),
-                );
+                let error = Diagnostic::error(Code::Type, whole.call, message).label("a whole distribution");
+                return self.log.fail(error.help(whole.advice(self)));
             }
             (Test::Relation(Relation::NotEqual), _, Some(advice)) => return self.always_true(left, right, advice),
             _ => {}
         }
         if !one.includes(other) && !other.includes(one) {
             let [one, other] = [one, other].map(|shape| Type::Table(shape.clone()).describe());
-            let error = Diagnostic::error(
-                Code::Type,
-                left.span,
-                "these tables are over different variables, so their cells do not pair up",
-            );
+            let message = "these tables are over different variables, so their cells do not pair up";
+            let error = Diagnostic::error(Code::Type, left.span, message);
             let help =
                 whole.map_or("one side has to have all the variables of the other".into(), |whole| whole.advice(self));
             return self.log.fail(error.label(one).also(right.span, other).help(help));
@@ -149,11 +114,8 @@ impl Context<'_> {
     }
 
     fn always_true<T>(&self, left: &Term, right: &Term, advice: &str) -> Checked<T> {
-        self.type_error(
-            left.span.to(right.span),
-            "a whole distribution nearly always differs from one number, so this tests nothing",
-            advice,
-        )
+        let message = "a whole distribution nearly always differs from one number, so this tests nothing";
+        self.type_error(left.span.to(right.span), message, advice)
     }
 
     /// Turns a list into a table, if the other side is a table over one variable.
@@ -161,10 +123,8 @@ impl Context<'_> {
         if let (Type::Numbers(names), Type::Table(Shape { axes, .. })) = (&list.1, &other.1)
             && let [axis] = axes.as_slice()
         {
-            *list = (
-                self.by_state(list.0.clone(), names, axis)?,
-                Type::Table(Shape { axes: axes.clone(), ..Shape::default() }),
-            );
+            let shape = Shape::over(axes.clone());
+            *list = (self.by_state(list.0.clone(), names, axis)?, Type::Table(shape));
         }
         Ok(())
     }
@@ -172,25 +132,18 @@ impl Context<'_> {
     /// A list with an item for each state, as a table.
     pub(super) fn by_state(&self, list: Term, names: &[Option<String>], variable: &Arc<Variable>) -> Checked<Term> {
         let (states, span) = (variable.states(), list.span);
+        let find =
+            |name: &str| states.find(name).ok_or_else(|| self.log.report(self.unknown_state(variable, name, span)));
         let state = |(place, name): (usize, &Option<String>)| match name {
             None => Ok(place),
-            Some(name) => states
-                .find(name)
-                .map(|state| state.index())
-                .ok_or_else(|| self.log.report(self.unknown_state(variable, name, span))),
+            Some(name) => find(name).map(State::index),
         };
         let listed = each(names.iter().enumerate().map(state))?;
         if listed.len() != states.len() || !listed.iter().all_unique() {
-            let message = format!(
-                "this list needs one number for each of the {} of `{}`",
-                phrase::count(states.len(), "state"),
-                variable.name
-            );
-            return self.type_error(
-                span,
-                message,
-                format!("they are {}", phrase::and_list(states.names().map(spelling::state))),
-            );
+            let count = phrase::count(states.len(), "state");
+            let message = format!("this list needs one number for each of the {count} of `{}`", variable.name);
+            let help = format!("they are {}", phrase::and_list(states.names().map(spelling::state)));
+            return self.type_error(span, message, help);
         }
         let places = (0..listed.len()).sorted_by_key(|&place| listed[place]).collect();
         Ok(Term { span, kind: TermKind::ListAsTable(Box::new(list), variable.clone(), places) })
@@ -199,27 +152,22 @@ impl Context<'_> {
     /// Half a unit of the last digit of a literal, or of each in a list.
     fn half_units(&self, written: &Expression) -> Checked<Vec<Number>> {
         let items = if let ExpressionKind::List(items) = &written.kind { items } else { std::slice::from_ref(written) };
-        each(items.iter().map(|item| {
-            let item = item.as_equation().map_or(item, |(_, value)| value);
-            let text = self.text(item.span);
-            let Some(literal) = item.as_literal() else {
-                let help = format!("write `== {text}` for equality, and add `within 0.01` to allow a difference");
-                return self.type_error(
-                    item.span,
-                    "`~=` goes by the digits written on its right, so it needs a plain number there",
-                    help,
-                );
-            };
-            if literal.last_place >= 0 && (literal.value.is_zero() || literal.value == Number::ONE) {
-                let help = format!("write `== {text}`, or show the digits that matter: `~= {text}.000`");
-                return self.type_error(
-                    item.span,
-                    format!("`~= {text}` would pass for half of all probabilities"),
-                    help,
-                );
-            }
-            Ok(literal.rounding())
-        }))
+        each(items.iter().map(|item| self.half_unit(item.as_equation().map_or(item, |(_, value)| value))))
+    }
+
+    fn half_unit(&self, number: &Expression) -> Checked<Number> {
+        let text = self.text(number.span);
+        let Some(literal) = number.as_literal() else {
+            let message = "`~=` goes by the digits written on its right, so it needs a plain number there";
+            let help = format!("write `== {text}` for equality, and add `within 0.01` to allow a difference");
+            return self.type_error(number.span, message, help);
+        };
+        if literal.last_place >= 0 && (literal.value.is_zero() || literal.value == Number::ONE) {
+            let message = format!("`~= {text}` would pass for half of all probabilities");
+            let help = format!("write `== {text}`, or show the digits that matter: `~= {text}.000`");
+            return self.type_error(number.span, message, help);
+        }
+        Ok(literal.rounding())
     }
 
     fn same_variables(&self, one: &[Arc<Variable>], other: &[Arc<Variable>], written: &Expression) -> Checked<()> {
@@ -231,4 +179,38 @@ impl Context<'_> {
         let help = format!("give a state for each of {}, and for no other", phrase::and_list(one));
         self.type_error(written.span, "these assignments are not to the same variables", help)
     }
+}
+
+/// `{}` is the empty set of sets and of edges too.
+fn can_be_equal((left, left_type): &Typed, (right, right_type): &Typed) -> bool {
+    let is_empty = |term: &Term| matches!(term.as_value(), Some(Value::Set(set)) if set.is_empty());
+    match (left_type, right_type) {
+        (Type::Set, Type::Sets | Type::Edges) => is_empty(left),
+        (Type::Sets | Type::Edges, Type::Set) => is_empty(right),
+        (Type::Boolean, Type::Boolean)
+        | (Type::Set, Type::Set)
+        | (Type::Sets, Type::Sets)
+        | (Type::Edges, Type::Edges)
+        | (Type::List, Type::List) => true,
+        _ => false,
+    }
+}
+
+fn incomparable((left, left_type): &Typed, test: &Test, (right, right_type): &Typed) -> Diagnostic {
+    let help = match (left_type, right_type) {
+        (Type::Table(_), Type::Numbers(_)) if matches!(test, Test::In) => {
+            Some("write an interval like `0.1 <= x <= 0.2`")
+        }
+        (Type::Table(_), Type::Numbers(_)) => Some("a list compares with a table over one variable"),
+        (Type::List, Type::Set) | (Type::Set, Type::List) => {
+            Some("write a set in braces, as in `{S, R}`, and a trail in square brackets, as in `[A, S, J]`")
+        }
+        (Type::Event(_), _) | (_, Type::Event(_)) => Some("compare probabilities, as in `P(+S) == 0.1`"),
+        _ => None,
+    };
+    let [one, other] = [left_type, right_type].map(Type::describe);
+    Diagnostic::error(Code::Type, left.span, format!("{one} and {other} cannot be compared in this way"))
+        .label(one)
+        .also(right.span, other)
+        .maybe_help(help.map(String::from))
 }

@@ -78,17 +78,8 @@ impl Context<'_> {
             (Some(_), _) if matches!(word.kind, ExpressionKind::Name(_)) => {
                 self.log.fail(self.state_or_name(variable, word))
             }
-            (_, Some(Meaning::Variable(other)))
-                if is_comparable && !(variable.is_numeric() && self.network.variable(other).is_numeric()) =>
-            {
-                let states = variable.states();
-                let both = |state| {
-                    Some(vec![
-                        Formula::Is(id, state),
-                        Formula::Is(other, self.network.states(other).named(states.name(state))?),
-                    ])
-                };
-                Ok(Formula::Any(states.all().filter_map(both).map(Formula::All).collect()))
+            (_, Some(Meaning::Variable(other))) if is_comparable && !self.are_numeric(id, other) => {
+                Ok(self.same_state(id, other))
             }
             _ if is_comparable => self.numeric(Relation::Equal, subject, word),
             (_, Some(Meaning::Variable(other))) => {
@@ -98,6 +89,20 @@ impl Context<'_> {
             }
             _ => self.state(variable, word).map(|state| Formula::Is(id, state)),
         }
+    }
+
+    fn are_numeric(&self, one: VariableId, other: VariableId) -> bool {
+        self.network.variable(one).is_numeric() && self.network.variable(other).is_numeric()
+    }
+
+    /// The event that two variables have states of the same name.
+    fn same_state(&self, one: VariableId, other: VariableId) -> Formula<Term> {
+        let (states, other_states) = (self.network.states(one), self.network.states(other));
+        let both = |state| {
+            let namesake = other_states.named(states.name(state))?;
+            Some(Formula::All(vec![Formula::Is(one, state), Formula::Is(other, namesake)]))
+        };
+        Formula::Any(states.all().filter_map(both).collect())
     }
 
     fn is_comparable(&self, variable: &Variable, meaning: Meaning) -> bool {
@@ -118,18 +123,12 @@ impl Context<'_> {
         let name = word.as_name().unwrap_or_default();
         let (kind, declared) =
             self.scope.meaning(name).map_or(("a name", word.span), |meaning| self.scope.describe(meaning));
-        Diagnostic::error(
-            Code::Ambiguous,
-            word.span,
-            format!("`{name}` could be a state of `{}`, or {kind}", variable.name),
-        )
-        .label("which one?")
-        .also(declared, format!("{kind} of that name is declared here"))
-        .help(format!(
-            "write one of these:\n  {}  for the state\n  `{name}`  for {}",
-            spelling::string(name),
-            kind.replacen("a ", "the ", 1)
-        ))
+        let message = format!("`{name}` could be a state of `{}`, or {kind}", variable.name);
+        let (state, the_kind) = (spelling::string(name), kind.replacen("a ", "the ", 1));
+        Diagnostic::error(Code::Ambiguous, word.span, message)
+            .label("which one?")
+            .also(declared, format!("{kind} of that name is declared here"))
+            .help(format!("write one of these:\n  {state}  for the state\n  `{name}`  for {the_kind}"))
     }
 
     fn one_of(&self, subject: &Expression, list: &Expression) -> Checked<Formula<Term>> {
@@ -148,14 +147,13 @@ impl Context<'_> {
             ])),
             ExpressionKind::List(ends) if ends.len() == 2 => {
                 let [name, low, high] = [subject, &ends[0], &ends[1]].map(|part| self.text(part.span));
-                let error = Diagnostic::error(Code::Ambiguous, list.span, "this could be an interval or two values");
-                self.log.fail(error.help(format!("write `{low} <= {name} <= {high}` or `{name} in {{{low}, {high}}}`")))
+                let help = format!("write `{low} <= {name} <= {high}` or `{name} in {{{low}, {high}}}`");
+                self.error(Code::Ambiguous, list.span, "this could be an interval or two values", help)
             }
-            _ => self.type_error(
-                list.span,
-                "in an event, `in` takes a set of states",
-                "write it like `W in {sunny, cloudy}`",
-            ),
+            _ => {
+                let message = "in an event, `in` takes a set of states";
+                self.type_error(list.span, message, "write it like `W in {sunny, cloudy}`")
+            }
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Expressions that depend on what happens: events, and quantities such as `D1 + D2`.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 
 use super::types::{Type, Typed};
@@ -30,7 +28,7 @@ impl Context<'_> {
             ExpressionKind::And(parts) | ExpressionKind::Or(parts) => any(parts),
             ExpressionKind::Call(call) => Function::named(&call.function.text).is_some() && any(&call.arguments),
             ExpressionKind::Arithmetic(first, rest) => {
-                (self.is_random(first) || rest.iter().any(|(_, next)| self.is_random(next))) && !self.is_set(expression)
+                ast::operands(first, rest).any(|operand| self.is_random(operand)) && !self.is_set(expression)
             }
             ExpressionKind::Comparison(first, rest) => match rest.as_slice() {
                 [(Comparator::In, right)] => self.is_random(first) && self.lists_values(first, right),
@@ -87,16 +85,13 @@ impl Context<'_> {
             self.quantity(expression)?;
             let text = self.text(expression.span);
             let help = format!("ask for `mean({text})`, or for the probability of a comparison, as in `P({text} > 0)`");
-            return self.type_error(
-                expression.span,
-                format!("`{text}` depends on what happens, so it has no single value"),
-                help,
-            );
+            let message = format!("`{text}` depends on what happens, so it has no single value");
+            return self.type_error(expression.span, message, help);
         }
         let event = self.event(expression)?;
         let mut fixed = Vec::new();
         self.fixed_by(&event, &mut fixed);
-        let fixed = fixed.into_iter().map(|id| self.network.variable(id).clone()).collect::<Arc<_>>();
+        let fixed = self.network.variables(&fixed).into();
         Ok((Term { span: expression.span, kind: TermKind::Event(Box::new(event)) }, Type::Event(fixed)))
     }
 
@@ -121,11 +116,8 @@ impl Context<'_> {
             _ if self.is_random(expression) => {
                 self.quantity(expression)?;
                 let text = self.text(span);
-                self.type_error(
-                    span,
-                    format!("`{text}` is a quantity, not an event"),
-                    format!("compare it with something, as in `{text} > 0`"),
-                )
+                let help = format!("compare it with something, as in `{text} > 0`");
+                self.type_error(span, format!("`{text}` is a quantity, not an event"), help)
             }
             _ => self.settled_event(expression),
         }
@@ -155,9 +147,8 @@ impl Context<'_> {
                 false => format!("name a state, as in `{}`", spelling::setting(variable, State::new(0))),
             };
             let error = Diagnostic::error(Code::Type, span, format!("`{}` is not a yes/no variable", variable.name));
-            self.log.report(
-                error.label("this needs one").also(self.scope.origins[id.index()].declared, "declared here").help(help),
-            )
+            let declared = self.scope.origins[id.index()].declared;
+            self.log.report(error.label("this needs one").also(declared, "declared here").help(help))
         })
     }
 
@@ -176,20 +167,18 @@ impl Context<'_> {
         match &expression.kind {
             ExpressionKind::Minus(inner) if self.yes_no_variable(inner).is_some() => {
                 let name = self.text(inner.span);
-                let error = Diagnostic::error(
-                    Code::Ambiguous,
-                    span,
-                    format!("`-{name}` could be an event or a negative number"),
-                );
-                self.log.fail(error.help(format!(
-                    "write `(not {name})` for 1 when {name} is no, or `(0 - {name})` for -1 when it is yes"
-                )))
+                let message = format!("`-{name}` could be an event or a negative number");
+                let help =
+                    format!("write `(not {name})` for 1 when {name} is no, or `(0 - {name})` for -1 when it is yes");
+                self.error(Code::Ambiguous, span, message, help)
             }
             ExpressionKind::Plus(inner) => self.quantity(inner),
             _ if self.is_event(expression) => self.event(expression),
             _ if !self.is_random(expression) => self.number(expression).map(Formula::Constant),
-            ExpressionKind::Minus(inner) => Ok(Formula::Constant(Term::value(span, Value::Number(Number::ZERO)))
-                .then(Operator::Subtract, self.quantity(inner)?)),
+            ExpressionKind::Minus(inner) => {
+                let zero = Formula::Constant(Term::value(span, Value::Number(Number::ZERO)));
+                Ok(zero.then(Operator::Subtract, self.quantity(inner)?))
+            }
             ExpressionKind::Arithmetic(first, rest) => {
                 let first = self.quantity(first);
                 let rest = each(rest.iter().map(|(operator, next)| Ok((*operator, self.quantity(next)?))))?;
@@ -212,11 +201,8 @@ impl Context<'_> {
         let some = variable.states().names().take(2).map(spelling::state).join(", ");
         let (name, one) = (spelling::name(&variable.name), spelling::setting(variable, State::new(0)));
         let message = format!("the states of `{}` are not numbers, so they have no size or order", variable.name);
-        self.type_error(
-            span,
-            message,
-            format!("name the states that you mean, as in `{one}` or `{name} in {{{some}}}`"),
-        )
+        let help = format!("name the states that you mean, as in `{one}` or `{name} in {{{some}}}`");
+        self.type_error(span, message, help)
     }
 
     fn count_part(&self, span: Span) -> Checked<()> {

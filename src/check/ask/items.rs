@@ -1,12 +1,13 @@
 //! The items on either side of a bar: bare variables, `*`, events, `do` and `likelihood`.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::types::Type;
 use crate::check::log::{Checked, each};
 use crate::check::names::Context;
 use crate::check::program::{Bare, Given, Item};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::VariableSet;
 use crate::model::{Formula, VariableId, spelling};
 use crate::source::Span;
 use crate::syntax::ast::{Call, Expression, ExpressionKind};
@@ -35,26 +36,28 @@ impl Context<'_> {
     ) -> Checked<(Given, Given)> {
         let (before, after) = (self.side(before, false), self.side(after, true));
         let mut sides = [before?, after?];
-        let bare = sides.iter().flat_map(|side| &side.given.bare).map(|bare| (bare.variable, bare.span));
-        let set = sides[1].given.items.iter().filter_map(|(span, item)| Some((item.sets()?, *span)));
-        let ranging_set = sides[1].given.bare.iter().filter(|bare| bare.is_set).map(|bare| (bare.variable, bare.span));
-        if bare.clone().nth(1).is_some() {
-            self.each_once(bare)?;
-        }
-        if set.clone().next().is_some() {
-            self.each_once(set.chain(ranging_set))?;
-        }
+        self.none_twice(&sides[0].given, &sides[1].given)?;
         for index in 0..2 {
             if let Some((place, span)) = sides[index].star {
-                let rest = self
-                    .not_taken(&sides, star)
-                    .map(|variable| Bare { variable, span, is_set: false })
-                    .collect::<Vec<_>>();
+                let rest = self.not_taken(&sides, star).map(|variable| Bare::new(variable, span)).collect_vec();
                 sides[index].given.bare.splice(place..place, rest);
             }
         }
         let [before, after] = sides;
         Ok((before.given, after.given))
+    }
+
+    /// No variable is bare twice, or set twice. The usual question has nothing to compare, and is spared the sorting.
+    fn none_twice(&self, before: &Given, after: &Given) -> Checked<()> {
+        let place = |bare: &Bare| (bare.variable, bare.span);
+        if before.bare.len() + after.bare.len() > 1 {
+            self.each_once(before.bare.iter().chain(&after.bare).map(place))?;
+        }
+        let set = after.items.iter().filter_map(|(span, item)| Some((item.sets()?, *span)));
+        if set.clone().next().is_some() {
+            self.each_once(set.chain(after.bare.iter().filter(|bare| bare.is_set).map(place)))?;
+        }
+        Ok(())
     }
 
     /// The variables that are neither bare nor fixed.
@@ -70,11 +73,8 @@ impl Context<'_> {
                 }
             }
         }
-        let mut is_taken = vec![false; self.network.len()];
-        taken.into_iter().for_each(|variable| is_taken[variable.index()] = true);
-        self.network
-            .ids()
-            .filter(move |&id| !is_taken[id.index()] && (star == Star::Every || !self.network.is_real(id)))
+        let taken = VariableSet::of(self.network, &taken);
+        self.network.ids().filter(move |&id| !taken.contains(id) && (star == Star::Every || !self.network.is_real(id)))
     }
 
     fn side(&self, written: &[Expression], is_after_bar: bool) -> Checked<Side> {
@@ -86,7 +86,7 @@ impl Context<'_> {
 
     fn item(&self, item: &Expression, is_after_bar: bool, side: &mut Side) -> Checked<()> {
         let (span, given) = (item.span, &mut side.given);
-        let bare = |variable| Bare { variable, span, is_set: false };
+        let bare = |variable| Bare::new(variable, span);
         match (&item.kind, self.as_variable(item)) {
             (_, Some(variable)) => given.bare.push(bare(variable)),
             (ExpressionKind::Everything, _) => side.star = side.star.or(Some((given.bare.len(), span))),
@@ -111,41 +111,27 @@ impl Context<'_> {
         }
         let mut side = self.side(&call.arguments, false)?.given;
         side.bare.iter_mut().for_each(|bare| bare.is_set = true);
-        let items = each(side.items.into_iter().map(|(span, item)| {
-            let setting = match item {
-                Item::State(variable, state) => Some(Item::SetState(variable, state)),
-                Item::Event(event) => {
-                    event.as_reading().map(|(variable, value)| Item::SetValue(variable, Box::new(value.clone())))
-                }
-                _ => None,
-            };
-            let help = "write it like `do(+J)` or `do(W = rainy)`";
-            setting.map_or_else(
-                || self.type_error(span, "`do` sets a variable to one value", help),
-                |setting| Ok((span, setting)),
-            )
-        }))?;
-        let set: FxHashSet<_> = side
-            .bare
-            .iter()
-            .map(|bare| bare.variable)
-            .chain(items.iter().filter_map(|(_, item)| item.sets()))
-            .collect();
-        if let Some(cause) = set.iter().filter_map(|variable| self.scope.origins[variable.index()].ordered_by).min() {
-            let warning = Diagnostic::warning(
-                Code::NotCausal,
-                call.span,
-                "`do` takes arrows as causes, but these arrows only follow an order",
-            );
-            self.log.report(
-                warning
-                    .also(cause, "the order was chosen here")
-                    .help("intervene on a network whose edges run from cause to effect"),
-            );
+        let items = each(side.items.into_iter().map(|(span, item)| Ok((span, self.setting(item, span)?))))?;
+        let set = side.bare.iter().map(|bare| bare.variable).chain(items.iter().filter_map(|(_, item)| item.sets()));
+        if let Some(cause) = set.filter_map(|variable| self.scope.origins[variable.index()].ordered_by).min() {
+            self.log.report(not_causal(call.span, cause));
         }
         given.bare.extend(side.bare);
         given.items.extend(items);
         Ok(())
+    }
+
+    /// An event inside `do`, as the intervention that brings it about.
+    fn setting(&self, event: Item, span: Span) -> Checked<Item> {
+        match event {
+            Item::State(variable, state) => Ok(Item::SetState(variable, state)),
+            Item::Event(ref event) if let Some((variable, value)) = event.as_reading() => {
+                Ok(Item::SetValue(variable, Box::new(value.clone())))
+            }
+            _ => {
+                self.type_error(span, "`do` sets a variable to one value", "write it like `do(+J)` or `do(W = rainy)`")
+            }
+        }
     }
 
     fn likelihood(&self, call: &Call) -> Checked<Item> {
@@ -157,7 +143,7 @@ impl Context<'_> {
         };
         let id = self.listed_variable(subject)?;
         let (variable, span) = (self.network.variable(id), weights[0].span.to(weights[weights.len() - 1].span));
-        self.discrete(&[Bare { variable: id, span: subject.span, is_set: false }], "likelihood")?;
+        self.discrete(&[Bare::new(id, subject.span)], "likelihood")?;
         let (list, Type::Numbers(names)) = (match weights {
             [list] if list.as_equation().is_none() => self.value(list)?,
             _ => self.numbers(weights, span)?,
@@ -165,19 +151,20 @@ impl Context<'_> {
             return self.misused(call, usage);
         };
         if variable.states().is_implicit() && names.iter().any(Option::is_none) {
-            let name = spelling::name(&variable.name);
-            let error =
-                Diagnostic::error(Code::Ambiguous, span, format!("which of these weights is for `{name}` being yes?"));
-            let [one, other] = match &weights[0].kind {
-                ExpressionKind::List(items) if items.len() == 2 => [0, 1].map(|index| self.text(items[index].span)),
-                _ => ["?".into(), "?".into()],
-            };
-            let help = format!(
-                "name them:\n  likelihood({name}, yes = {one}, no = {other})\n  likelihood({name}, no = {one}, yes = {other})"
-            );
-            return self.log.fail(error.label("books disagree on whether yes or no comes first").help(help));
+            return self.log.fail(self.unnamed_weights(&spelling::name(&variable.name), &weights[0], span));
         }
         Ok(Item::Likelihood(id, Box::new(self.by_state(list, &names, variable)?)))
+    }
+
+    fn unnamed_weights(&self, name: &str, list: &Expression, span: Span) -> Diagnostic {
+        let [one, other] = match &list.kind {
+            ExpressionKind::List(items) if items.len() == 2 => [0, 1].map(|index| self.text(items[index].span)),
+            _ => ["?".into(), "?".into()],
+        };
+        let spelled = |first, second| format!("likelihood({name}, {first} = {one}, {second} = {other})");
+        Diagnostic::error(Code::Ambiguous, span, format!("which of these weights is for `{name}` being yes?"))
+            .label("books disagree on whether yes or no comes first")
+            .help(format!("name them:\n  {}\n  {}", spelled("yes", "no"), spelled("no", "yes")))
     }
 
     /// Refuses a bare real variable, which has no states to range over.
@@ -196,4 +183,10 @@ impl Context<'_> {
         let message = format!("`{name}` is real, so `{function}` cannot range over its states");
         self.type_error(real.span, message, help)
     }
+}
+
+fn not_causal(call: Span, order: Span) -> Diagnostic {
+    Diagnostic::warning(Code::NotCausal, call, "`do` takes arrows as causes, but these arrows only follow an order")
+        .also(order, "the order was chosen here")
+        .help("intervene on a network whose edges run from cause to effect")
 }

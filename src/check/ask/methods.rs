@@ -1,8 +1,9 @@
 //! `by METHOD`.
 
+use crate::check::advice;
 use crate::check::log::{Checked, each};
 use crate::check::names::Context;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::infer::{Method, Precision, Sampler, Sampling};
 use crate::phrase;
 use crate::syntax::ast::{Call, Expression};
@@ -31,14 +32,7 @@ impl Context<'_> {
                     Some(near) => format!("did you mean `by {near}`?"),
                     None => format!("the methods are {}", phrase::and_list(METHODS)),
                 };
-                self.log.fail(
-                    Diagnostic::error(
-                        Code::UnknownName,
-                        call.function.span,
-                        format!("there is no method named `{name}`"),
-                    )
-                    .help(help),
-                )
+                self.error(Code::UnknownName, call.function.span, format!("there is no method named `{name}`"), help)
             }
         }
     }
@@ -46,12 +40,12 @@ impl Context<'_> {
     fn sampling(&self, call: &Call, sampler: Sampler) -> Checked<Method> {
         let usage = format!("{}(samples = 100000, seed = 1)", call.function.text);
         let [samples, seed] = self.arguments(call, ["samples", "seed"], 1, Code::Type, &usage)?;
-        let whole = |argument: &Expression, least: u64| {
-            let value = self.constant(argument, "a sampler")?.as_integer().and_then(|value| u64::try_from(value).ok());
-            let message = || format!("this has to be a whole number, {least} or more");
-            value
-                .filter(|&value| value >= least)
-                .map_or_else(|| self.type_error(argument.span, message(), format!("write it like `{usage}`")), Ok)
+        let whole = |argument: &Expression, least: i64| match self.constant(argument, "a sampler")?.as_integer() {
+            Some(value) if value >= least => Ok(value.unsigned_abs()),
+            _ => {
+                let message = format!("this has to be a whole number, {least} or more");
+                self.type_error(argument.span, message, advice::usage(&usage))
+            }
         };
         let usual = Sampling::by(sampler);
         let samples = samples.map_or(Ok(usual.samples), |samples| whole(samples, 1));

@@ -27,7 +27,7 @@ use super::scope::{Let, Meaning};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::infer::Method;
 use crate::model::Value;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 use crate::syntax::ast::{self, Expression, Meant, Name, Statement, StatementKind};
 
 impl Checker<'_, '_> {
@@ -93,15 +93,20 @@ impl Checker<'_, '_> {
             self.name_is_free(name)?;
         }
         self.bind(name, of_type.filter(|_| question.is_ok()), set);
-        if let Some(first) =
-            is_ask.then(|| self.asked.insert(name.text.clone(), name.span)).flatten().filter(|_| !self.is_entry)
-        {
-            let error = Diagnostic::error(Code::Duplicate, name.span, format!("`{}` is asked twice", name.text));
-            return self.log.fail(
-                error.also(first, "first asked here").help("answers are matched by name, so give each `ask` its own"),
-            );
+        if is_ask {
+            self.asked_once(name)?;
         }
         question
+    }
+
+    /// At the prompt, an `ask` may be given again.
+    fn asked_once(&mut self, name: &Name) -> Checked<()> {
+        let Some(first) = self.asked.insert(name.text.clone(), name.span).filter(|_| !self.is_entry) else {
+            return Ok(());
+        };
+        let error = Diagnostic::error(Code::Duplicate, name.span, format!("`{}` is asked twice", name.text));
+        let help = "answers are matched by name, so give each `ask` its own";
+        self.log.fail(error.also(first, "first asked here").help(help))
     }
 
     fn bind(&mut self, name: &Name, of_type: Option<Type>, set: Option<Value>) {
@@ -109,7 +114,7 @@ impl Checker<'_, '_> {
     }
 }
 
-fn after_keyword(statement: Span, sources: &crate::source::Sources) -> Span {
+fn after_keyword(statement: Span, sources: &Sources) -> Span {
     let rest = sources.snippet(statement).trim_start_matches(char::is_alphabetic).trim_start();
     Span::new(statement.file, statement.range().end - rest.len()..statement.range().end)
 }

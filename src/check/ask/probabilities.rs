@@ -47,22 +47,20 @@ impl Context<'_> {
     }
 
     fn note_point(&self, event: &Formula<Term>, span: Span) {
-        if let Some((variable, _)) = event.as_reading()
-            && self.network.is_real(variable)
-            && !matches!(self.network.local(variable), Some(Local::Cases(rows)) if rows.iter().any(Family::may_have_atom))
-        {
+        let Some((variable, _)) = event.as_reading() else { return };
+        let may_have_atom = || match self.network.local(variable) {
+            Some(Local::Cases(rows)) => rows.iter().any(Family::may_have_atom),
+            _ => false,
+        };
+        if self.network.is_real(variable) && !may_have_atom() {
             let (name, text) = (spelling::name(self.network.name(variable)), self.text(span));
-            let note = Diagnostic::warning(
-                Code::Type,
-                span,
-                format!("`{name}` is real, so any one value of it has probability 0"),
-            );
-            self.log
-                .report(note.help(format!("write `density({text})` for the density there, or ask for an interval")));
+            let message = format!("`{name}` is real, so any one value of it has probability 0");
+            let help = format!("write `density({text})` for the density there, or ask for an interval");
+            self.log.report(Diagnostic::warning(Code::Type, span, message).help(help));
         }
     }
 
-    fn axes<'b>(&self, bare: impl Iterator<Item = &'b Bare>, span: Span) -> Checked<Vec<Arc<Variable>>> {
+    pub(super) fn axes<'b>(&self, bare: impl Iterator<Item = &'b Bare>, span: Span) -> Checked<Vec<Arc<Variable>>> {
         let axes: Vec<_> = bare.map(|bare| self.network.variable(bare.variable).clone()).collect();
         self.small_enough(&axes, span).map(|()| axes)
     }
@@ -94,8 +92,7 @@ impl Context<'_> {
         let [left, right] = self.exactly(call, true, &format!("{}(X, Y | Z)", call.function.text))?;
         let side = |side: &Expression| {
             let variables = self.variables(side)?;
-            let bare: Vec<_> =
-                variables.iter().map(|&variable| Bare { variable, span: side.span, is_set: false }).collect();
+            let bare: Vec<_> = variables.iter().map(|&variable| Bare::new(variable, side.span)).collect();
             self.discrete(&bare, &call.function.text).map(|()| vec![(variables, side.span)])
         };
         let (left, right, (_, given)) = (side(left), side(right), self.both_sides(&[], &call.given, Star::Discrete)?);
@@ -109,10 +106,8 @@ impl Context<'_> {
         let name = call.function.text.as_str();
         let one = || self.quantity(&self.exactly::<1>(call, true, &format!("{name}(T | +J)"))?[0]);
         let two = |make: fn(_, _) -> Statistic| {
-            let [first, second] = self
-                .exactly::<2>(call, true, &format!("{name}(X, Y | +J)"))?
-                .each_ref()
-                .map(|part| self.quantity(part));
+            let pair = self.exactly::<2>(call, true, &format!("{name}(X, Y | +J)"))?;
+            let [first, second] = pair.each_ref().map(|part| self.quantity(part));
             Ok(make(first?, second?))
         };
         let statistic = match name {
@@ -128,7 +123,7 @@ impl Context<'_> {
         };
         let (_, given) = self.both_sides(&[], &call.given, Star::Discrete)?;
         self.discrete(&given.bare, name)?;
-        let shape = Shape { axes: self.axes(given.bare.iter(), call.span)?, ..Shape::default() };
+        let shape = Shape::over(self.axes(given.bare.iter(), call.span)?);
         Ok((Term { span: call.span, kind: TermKind::Statistic(Box::new(statistic?), given) }, Type::Table(shape)))
     }
 

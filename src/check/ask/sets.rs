@@ -66,18 +66,18 @@ impl Context<'_> {
 
     pub(super) fn collection(&self, expression: &Expression) -> Checked<Typed> {
         let variable = |id| self.network.variable(id).clone();
-        let set = |set: &Expression| Ok(self.variables(set)?.into_iter().map(variable).collect());
+
         let (value, of_type) = match &expression.kind {
             ExpressionKind::Set(items) if !items.is_empty() && items.iter().all(|item| self.is_set(item)) => {
                 let sets = each(items.iter().map(|item| self.variables(item)))?.into_iter().unique();
-                (Value::Sets(sets.map(|set| set.into_iter().map(variable).collect()).collect()), Type::Sets)
+                (Value::Sets(sets.map(|set| self.network.variables(&set)).collect()), Type::Sets)
             }
             _ if self.members(expression) == Some(Members::Edges) => {
                 let edges =
                     self.edge_set(expression)?.into_iter().map(|(parent, child)| (variable(parent), variable(child)));
                 (Value::Edges(edges.collect()), Type::Edges)
             }
-            _ => (Value::Set(set(expression)?), Type::Set),
+            _ => (Value::Set(self.network.variables(&self.variables(expression)?)), Type::Set),
         };
         Ok((Term::value(expression.span, value), of_type))
     }
@@ -110,7 +110,8 @@ impl Context<'_> {
         let text = self.text(expression.span);
         let help = match self.is_event(expression) {
             true => {
-                "the graph does not depend on what was seen, so name the variable alone. `independent(X, Y | +Z)` asks about the numbers in one case"
+                "the graph does not depend on what was seen, so name the variable alone. \
+                 `independent(X, Y | +Z)` asks about the numbers in one case"
             }
             false => "name a variable, or a set such as `{A, B}` or `parents(C)`",
         };
@@ -171,11 +172,8 @@ impl Context<'_> {
                 Operator::Add => merged.map(EitherOrBoth::into_left).collect(),
                 Operator::Subtract => merged.filter_map(EitherOrBoth::just_left).collect(),
                 _ => {
-                    return self.type_error(
-                        operand.span,
-                        format!("sets have no `{}`", operator.symbol()),
-                        "they have `+`, `-`, `in`, `==` and `!=`",
-                    );
+                    let message = format!("sets have no `{}`", operator.symbol());
+                    return self.type_error(operand.span, message, "they have `+`, `-`, `in`, `==` and `!=`");
                 }
             };
         }

@@ -21,7 +21,12 @@ impl Context<'_> {
             TermKind::Parameters(variables) => Ok(Task::ExplainParameters(variables)),
             TermKind::JointParameters => Ok(Task::ExplainParameters(self.network.ids().collect())),
             _ => {
-                let help = "it takes one of these:\n  explain P(S | +J)\n  explain S _|_ R | L\n  explain parameters()\n  explain reorder J, S, R";
+                let help = one_of(&[
+                    "explain P(S | +J)",
+                    "explain S _|_ R | L",
+                    "explain parameters()",
+                    "explain reorder J, S, R",
+                ]);
                 self.type_error(expression.span, "`explain` has no working to show for this", help)
             }
         }
@@ -34,7 +39,8 @@ impl Context<'_> {
         match expression.as_call().filter(|call| call.function.text == "marginals") {
             Some(call) => self.marginals(call).map(|(variables, given)| Task::DrawMarginals(variables, given)),
             None => {
-                let help = "it takes one of these:\n  draw\n  draw S _|_ R | L\n  draw marginals(* | +J)\nFor a distribution, write `plot P(S | +J)`";
+                let help = one_of(&["draw", "draw S _|_ R | L", "draw marginals(* | +J)"])
+                    + "\nFor a distribution, write `plot P(S | +J)`";
                 self.type_error(expression.span, "`draw` cannot show this on the graph", help)
             }
         }
@@ -51,30 +57,28 @@ impl Context<'_> {
     pub(super) fn plot(&self, expression: &Expression) -> Checked<Task> {
         match expression.as_call().map(|call| (call.function.text.as_str(), call)) {
             Some(("P", call)) => self.plotted(call).map(Task::Plot),
-            Some(("cdf", call)) => match self.plotted(call)? {
-                plotted
-                    if plotted.event.is_empty()
-                        && matches!(plotted.over[..], [only] if self.network.variable(only).is_numeric()) =>
-                {
-                    Ok(Task::PlotCumulative(plotted))
-                }
-                _ => self.type_error(
-                    call.span,
-                    "`cdf` takes one real or numeric variable",
-                    "write it like `plot cdf(T | +J)`",
-                ),
-            },
+            Some(("cdf", call)) => self.cumulative(call).map(Task::PlotCumulative),
             _ => {
-                let help = "it takes one of these:\n  plot P(T | +J)\n  plot cdf(T)\n  plot 2^n, n^2 for n in [1, 10]";
+                let help = one_of(&["plot P(T | +J)", "plot cdf(T)", "plot 2^n, n^2 for n in [1, 10]"]);
                 self.type_error(expression.span, "`plot` cannot show this", help)
+            }
+        }
+    }
+
+    fn cumulative(&self, call: &Call) -> Checked<Box<Probability>> {
+        let plotted = self.plotted(call)?;
+        match plotted.over[..] {
+            [only] if plotted.event.is_empty() && self.network.variable(only).is_numeric() => Ok(plotted),
+            _ => {
+                let message = "`cdf` takes one real or numeric variable";
+                self.type_error(call.span, message, "write it like `plot cdf(T | +J)`")
             }
         }
     }
 
     fn plotted(&self, call: &Call) -> Checked<Box<Probability>> {
         let (before, given) = self.sides_of(call, Star::Discrete, "plot P(T | +J)")?;
-        let axes = before.bare.iter().chain(&given.bare).map(|bare| self.network.variable(bare.variable).clone());
-        self.small_enough(&axes.collect::<Vec<_>>(), call.span)?;
+        self.axes(before.bare.iter().chain(&given.bare), call.span)?;
         Ok(self.assemble(before, given))
     }
 
@@ -109,4 +113,8 @@ fn asks_network(formula: &Expression) -> bool {
         }
         _ => false,
     }
+}
+
+fn one_of(forms: &[&str]) -> String {
+    format!("it takes one of these:\n  {}", forms.join("\n  "))
 }

@@ -63,9 +63,7 @@ impl Type {
     pub fn describe(&self) -> String {
         match self {
             Type::Table(shape) if shape.axes.is_empty() => "a number",
-            Type::Table(shape) => {
-                return format!("a table over {}", phrase::and_list(shape.axes.iter().map(|axis| &axis.name)));
-            }
+            Type::Table(shape) => return phrase::table_over(&shape.axes),
             Type::Boolean => "true or false",
             Type::Numbers(_) => "a list of numbers",
             Type::Set => "a set of variables",
@@ -83,6 +81,10 @@ impl Type {
 }
 
 impl Shape {
+    pub fn over(axes: Vec<Arc<Variable>>) -> Shape {
+        Shape { axes, ..Shape::default() }
+    }
+
     pub fn axis(&self, name: &str) -> Option<&Arc<Variable>> {
         self.axes.iter().find(|axis| axis.name == name)
     }

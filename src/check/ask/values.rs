@@ -15,7 +15,8 @@ use crate::syntax::ast::{Expression, ExpressionKind};
 impl Context<'_> {
     pub(in crate::check) fn value(&self, expression: &Expression) -> Checked<Typed> {
         let span = expression.span;
-        let typed = |kind, of_type| (Term { span, kind }, of_type);
+        let truth = |kind| Ok((Term { span, kind }, Type::Boolean));
+        let conditions = |parts: &[Expression]| each(parts.iter().map(|part| self.condition(part)));
         match &expression.kind {
             ExpressionKind::Name(name) | ExpressionKind::QuotedName(name) => self.named(name, span),
             ExpressionKind::Call(call) if !self.is_random(expression) && !self.is_set(expression) => self.call(call),
@@ -28,40 +29,35 @@ impl Context<'_> {
             ExpressionKind::Plus(inner) => self.table(inner).map(|(term, shape)| (term, Type::Table(shape))),
             ExpressionKind::Minus(inner) => self.negated(inner, span),
             ExpressionKind::Arithmetic(first, rest) => self.arithmetic(first, rest, span),
-            ExpressionKind::Not(inner) => Ok(typed(TermKind::Not(Box::new(self.negatable(inner)?)), Type::Boolean)),
-            ExpressionKind::And(parts) => {
-                Ok(typed(TermKind::All(each(parts.iter().map(|part| self.condition(part)))?), Type::Boolean))
-            }
-            ExpressionKind::Or(parts) => {
-                Ok(typed(TermKind::Any(each(parts.iter().map(|part| self.condition(part)))?), Type::Boolean))
-            }
-            ExpressionKind::Comparison(first, rest) => Ok(typed(self.comparison(first, rest)?, Type::Boolean)),
+            ExpressionKind::Not(inner) => truth(TermKind::Not(Box::new(self.negatable(inner)?))),
+            ExpressionKind::And(parts) => truth(TermKind::All(conditions(parts)?)),
+            ExpressionKind::Or(parts) => truth(TermKind::Any(conditions(parts)?)),
+            ExpressionKind::Comparison(first, rest) => truth(self.comparison(first, rest)?),
             ExpressionKind::Separation(sides) => {
-                Ok(typed(TermKind::Separated(self.separation(&sides.left, &sides.right, &sides.given)?), Type::Boolean))
+                truth(TermKind::Separated(self.separation(&sides.left, &sides.right, &sides.given)?))
             }
             ExpressionKind::List(items) => self.list(items, span),
-            ExpressionKind::String(_) => {
-                self.type_error(span, "a string is not a value", "to print words, write `text \"...\"`")
-            }
-            ExpressionKind::Everything => self.type_error(
-                span,
-                "`*` has no meaning here",
-                "it stands for every variable in `P(*)`, `marginals(*)` and `most_likely(*)`",
-            ),
-            ExpressionKind::Wildcard => {
-                self.type_error(span, "`_` has no meaning here", "it stands for any state in the key of a row")
-            }
-            ExpressionKind::Rest => self.type_error(
-                span,
-                "`rest` has no meaning here",
-                "it is a whole entry of a row, as in `cpt W { 0.6, 0.3, rest }`",
-            ),
-            _ => self.type_error(
-                span,
-                "a colon has no meaning here",
-                "it belongs in `sum(S, R: table)` and in `mixture`",
-            ),
+            _ => self.out_of_place(expression),
         }
+    }
+
+    fn out_of_place<T>(&self, expression: &Expression) -> Checked<T> {
+        let (what, help) = match expression.kind {
+            ExpressionKind::String(_) => {
+                return self.type_error(
+                    expression.span,
+                    "a string is not a value",
+                    "to print words, write `text \"...\"`",
+                );
+            }
+            ExpressionKind::Everything => {
+                ("`*`", "it stands for every variable in `P(*)`, `marginals(*)` and `most_likely(*)`")
+            }
+            ExpressionKind::Wildcard => ("`_`", "it stands for any state in the key of a row"),
+            ExpressionKind::Rest => ("`rest`", "it is a whole entry of a row, as in `cpt W { 0.6, 0.3, rest }`"),
+            _ => ("a colon", "it belongs in `sum(S, R: table)` and in `mixture`"),
+        };
+        self.type_error(expression.span, format!("{what} has no meaning here"), help)
     }
 
     fn named(&self, name: &str, span: Span) -> Checked<Typed> {
@@ -69,11 +65,8 @@ impl Context<'_> {
             Meaning::Variable(id) => {
                 let (name, is_real) = (spelling::name(name), self.network.is_real(id));
                 let also = if is_real { format!(", or `mean({name})` for its mean") } else { String::new() };
-                self.type_error(
-                    span,
-                    format!("`{name}` is a variable, which has no single value"),
-                    format!("write `P({name})` for its distribution{also}"),
-                )
+                let help = format!("write `P({name})` for its distribution{also}");
+                self.type_error(span, format!("`{name}` is a variable, which has no single value"), help)
             }
             Meaning::Param(param) if !param.value.is_defined() => Err(Reported),
             Meaning::Param(param) => {
@@ -160,11 +153,8 @@ impl Context<'_> {
 
     pub(super) fn not_a_probability<T>(&self, event: &Expression) -> Checked<T> {
         let text = self.text(event.span);
-        self.type_error(
-            event.span,
-            format!("`{text}` is an event, which may or may not happen"),
-            format!("write `P({text})` for its probability"),
-        )
+        let message = format!("`{text}` is an event, which may or may not happen");
+        self.type_error(event.span, message, format!("write `P({text})` for its probability"))
     }
 
     /// A number that is known while checking. `user` is what needs it.
@@ -196,12 +186,8 @@ impl Context<'_> {
         if ends[0].is_less(&ends[1]) {
             return Ok(ends);
         }
-        let error = Diagnostic::error(
-            Code::OutOfRange,
-            low.span.to(high.span),
-            "a range has to go from a lower number to a higher one",
-        );
-        self.log.fail(error.help("write it like `[0, 1]`"))
+        let message = "a range has to go from a lower number to a higher one";
+        self.error(Code::OutOfRange, low.span.to(high.span), message, "write it like `[0, 1]`")
     }
 
     pub(super) fn tolerance(&self, expression: &Expression) -> Checked<Term> {

@@ -1,6 +1,7 @@
 //! Edges, and the cycles that they may not make.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Changes;
 use crate::check::Checker;
@@ -100,7 +101,7 @@ impl Checker<'_, '_> {
             let parents = |index: usize| nodes[index].parents.iter().map(|parent| parent.index());
             let Err(cycle) = dependencies_first(nodes.len(), parents) else { return };
             let mut cycle = cycle.into_iter().map(VariableId::new).collect_vec();
-            let next: rustc_hash::FxHashMap<_, _> = cycle.iter().copied().circular_tuple_windows().collect();
+            let next: FxHashMap<_, _> = cycle.iter().copied().circular_tuple_windows().collect();
             let Some(last) = arrows.iter().rposition(|arrow| next.get(&arrow.parent) == Some(&arrow.child)) else {
                 break;
             };
@@ -133,11 +134,13 @@ impl Checker<'_, '_> {
         }
         let gap = if cycle.len() > LABELS { " -> …" } else { "" };
         let path = cycle.iter().take(LABELS).map(|&id| name(id)).join(" -> ");
-        let error = Diagnostic::error(Code::Cycle, closing.span, format!("these edges form a cycle: {path}{gap} -> {child}"))
+        let help = "no variable can be its own ancestor: remove one of the edges, or turn this one round";
+        let labels = cycle.iter().tuple_windows().take(LABELS).map(|(&from, &to)| {
+            (self.scope.origins[to.index()].edge_from(from), format!("{} -> {}", name(from), name(to)))
+        });
+        Diagnostic::error(Code::Cycle, closing.span, format!("these edges form a cycle: {path}{gap} -> {child}"))
             .label(format!("{parent} -> {child} closes the cycle"))
-            .help(format!("no variable can be its own ancestor: remove one of the edges, or turn this one round: `{child} -> {parent}`"));
-        cycle.iter().tuple_windows().take(LABELS).fold(error, |error, (&from, &to)| {
-            error.also(self.scope.origins[to.index()].edge_from(from), format!("{} -> {}", name(from), name(to)))
-        })
+            .also_each(labels)
+            .help(format!("{help}: `{child} -> {parent}`"))
     }
 }

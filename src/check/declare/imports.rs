@@ -93,13 +93,8 @@ impl Checker<'_, '_> {
             self.log.extend(diagnostics);
             return network.map(|network| Scope::imported(network, path.span)).ok_or(Reported);
         }
-        let statements = parse(
-            id,
-            self.surroundings.sources,
-            Dialect::Script,
-            &**self.surroundings.solver.monitor(),
-            &mut diagnostics,
-        );
+        let monitor = &**self.surroundings.solver.monitor();
+        let statements = parse(id, self.surroundings.sources, Dialect::Script, monitor, &mut diagnostics);
         self.log.extend(diagnostics);
         self.imports.open.push((file, path.span));
         let outer = (mem::take(&mut self.scope), mem::take(&mut self.steps), mem::take(&mut self.is_entry));

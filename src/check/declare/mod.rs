@@ -14,10 +14,10 @@ pub(super) use imports::Imports;
 
 use itertools::Itertools;
 
-use super::Checker;
 use super::log::{Checked, Reported};
 use super::names::nearest_name;
 use super::program::Action;
+use super::{Checker, advice};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Network, Node, VariableId};
 use crate::source::Span;
@@ -69,14 +69,13 @@ impl Checker<'_, '_> {
     fn publish(&mut self, changes: Changes, span: Span) {
         let network = self.scope.network.clone();
         let dropped = changes.dropped.into_iter().filter(|&(variable, _)| network.local(variable).is_none());
-        for (cause, variables) in
-            dropped.map(|(variable, cause)| (cause, variable)).into_group_map().into_iter().sorted()
-        {
+        let by_cause = dropped.map(|(variable, cause)| (cause, variable)).into_group_map();
+        for (cause, variables) in by_cause.into_iter().sorted() {
             for &variable in &variables {
                 self.push(cause, Action::DropTable(network.variable(variable).clone()));
             }
             if self.is_entry {
-                self.log.report(super::advice::dropped_tables(&network, &variables, cause));
+                self.log.report(advice::dropped_tables(&network, &variables, cause));
             }
         }
         if changes.variables.len() == network.len() {

@@ -123,10 +123,7 @@ impl Context<'_> {
         }
         let left_out = phrase::variables(self.network, &missing);
         let whole = phrase::excerpt(&spelling::names(self.network, &[order, missing].concat()));
-        self.type_error(
-            span,
-            format!("this order leaves out {left_out}"),
-            format!("list every variable: `reorder {whole}`"),
-        )
+        let help = format!("list every variable: `reorder {whole}`");
+        self.type_error(span, format!("this order leaves out {left_out}"), help)
     }
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::site::{Case, Part, Site};
+use crate::check::advice;
 use crate::check::log::{Checked, Reported, each};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Formula, Number, Operator, State, spelling};
@@ -89,11 +90,8 @@ impl Entries {
         let help = format!(
             "give the chance of yes alone, or name both:\n  yes = {first}, no = {second}\n  no = {first}, yes = {second}"
         );
-        site.fail(
-            Diagnostic::error(Code::AmbiguousRow, self.span, message)
-                .label("books disagree on whether yes or no comes first")
-                .help(help),
-        )
+        let error = Diagnostic::error(Code::AmbiguousRow, self.span, message);
+        site.fail(error.label("books disagree on whether yes or no comes first").help(help))
     }
 
     pub fn uses_keys(&self, site: &Site) -> bool {
@@ -105,7 +103,10 @@ impl Entries {
         let mut rest = None;
         let mut chances = each(self.entries.iter().enumerate().map(|(index, entry)| match entry {
             Entry::Part(part) => probability(site, part, case),
-            Entry::Rest(_) => Ok(Number::ZERO.into()).inspect(|_| rest = Some(index)),
+            Entry::Rest(_) => {
+                rest = Some(index);
+                Ok(Number::ZERO.into())
+            }
         }))?;
         if chances.iter().any(|chance| chance.as_constant().is_none()) {
             if let Some(index) = rest {
@@ -177,11 +178,8 @@ pub(super) fn probability(site: &Site, part: &Part, case: Case) -> Checked<Formu
         _ => "a probability lies between 0 and 1".into(),
     };
     let subject = if shown == written { shown } else { format!("`{written}` is {shown}{}, which", site.when(case)) };
-    site.fail(
-        Diagnostic::error(Code::BadProbability, part.span, format!("{subject} is not a probability"))
-            .label(fault)
-            .help(help),
-    )
+    let error = Diagnostic::error(Code::BadProbability, part.span, format!("{subject} is not a probability"));
+    site.fail(error.label(fault).help(help))
 }
 
 /// The chances of a yes/no variable's states.
@@ -196,10 +194,8 @@ fn named(site: &Site, written: &[Expression], span: Span) -> Checked<Vec<Entry>>
     let mut entries = site.variable.states().all().map(|_| (None, Entry::constant(span, Number::ZERO))).collect_vec();
     each(written.iter().map(|entry| {
         let Some((name, value)) = entry.as_equation() else {
-            let error =
-                Diagnostic::error(Code::RowLength, entry.span, "this entry has no name, but others in its row do");
-            return site
-                .fail(error.help(format!("name them all: `{}`", crate::check::advice::blank_entries(site.variable))));
+            let help = format!("name them all: `{}`", advice::blank_entries(site.variable));
+            return site.error(Code::RowLength, entry.span, "this entry has no name, but others in its row do", help);
         };
         let state = site.context.state(site.variable, name)?;
         if let Some(first) = entries[state.index()].0 {
@@ -222,8 +218,5 @@ fn wrong_length<T>(site: &Site, written: &[Expression], span: Span) -> Checked<T
         _ if states.yes().is_some() => "give one entry, the chance of yes, with a point for its decimals".into(),
         _ => format!("give one for each of {}, in that order", phrase::and_list(states.names().map(spelling::state))),
     };
-    site.fail(
-        Diagnostic::error(Code::RowLength, span, format!("this row has {entries}, but `{name}` has {count}"))
-            .help(help),
-    )
+    site.error(Code::RowLength, span, format!("this row has {entries}, but `{name}` has {count}"), help)
 }

@@ -2,7 +2,8 @@
 
 use super::chances::{Entries, Entry, of_yes_and_no, probability};
 use super::site::{Case, Part, Site};
-use crate::check::log::{Checked, each};
+use crate::check::advice;
+use crate::check::log::{Checked, Reported, each};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Family, Formula, Function, Number, Operator, spelling};
 use crate::source::Span;
@@ -26,8 +27,9 @@ impl Real {
             Some(("mixture", call)) => mixture(site, call),
             _ => {
                 let message = format!("`{}` is real, so it needs a distribution here", site.variable.name);
-                let help = "write `normal(35, sd = 8)`, `uniform(0, 25)`, `mixture(0.7: normal(...), rest: normal(...))`, or `is` and a formula";
-                site.fail(Diagnostic::error(Code::BadDistribution, span, message).help(help))
+                let help = "write `normal(35, sd = 8)`, `uniform(0, 25)`, \
+                            `mixture(0.7: normal(...), rest: normal(...))`, or `is` and a formula";
+                site.error(Code::BadDistribution, span, message, help)
             }
         }
     }
@@ -46,11 +48,8 @@ impl Real {
     pub fn family(&self, site: &Site, case: Case) -> Checked<Family> {
         match self {
             Real::Normal { mean, spread, is_sd } => {
-                let (mean, what) =
-                    (finite(site, mean, case), if *is_sd { "a standard deviation" } else { "a variance" });
-                let spread = valid(site, spread, case, &format!("{what} has to be positive"), |value| {
-                    Number::ZERO.is_less(value)
-                })?;
+                let what = if *is_sd { "a standard deviation" } else { "a variance" };
+                let (mean, spread) = (finite(site, mean, case), positive(site, spread, case, what)?);
                 let squared = |sd: Formula| sd.then(Operator::Power, Number::integer(2).into()).substitute(&|_| None);
                 Ok(Family::Normal { mean: mean?, variance: if *is_sd { squared(spread) } else { spread } })
             }
@@ -72,39 +71,32 @@ impl Real {
 }
 
 fn normal(site: &Site, call: &Call) -> Checked<Real> {
-    let error = |span, message| Diagnostic::error(Code::BadDistribution, span, message);
     if let [mean, spread] = call.arguments.as_slice()
         && spread.as_equation().is_none()
     {
         let [mean, value] = [mean, spread].map(|argument| site.context.text(argument.span));
         let help = format!("name it:\n  normal({mean}, sd = {value})\n  normal({mean}, variance = {value})");
-        return site.fail(
-            error(spread.span, "is this spread a standard deviation or a variance?").label("books disagree").help(help),
-        );
+        let message = "is this spread a standard deviation or a variance?";
+        return site
+            .fail(Diagnostic::error(Code::BadDistribution, spread.span, message).label("books disagree").help(help));
     }
     let usage = "normal(35, sd = 8)";
     match site.context.arguments(call, ["mean", "sd", "variance"], 1, Code::BadDistribution, usage)? {
-        [Some(mean), Some(spread), None] => {
-            Ok(Real::Normal { mean: site.part(mean)?, spread: site.part(spread)?, is_sd: true })
+        [Some(mean), sd, variance] if let Some(spread) = sd.xor(variance) => {
+            Ok(Real::Normal { mean: site.part(mean)?, spread: site.part(spread)?, is_sd: sd.is_some() })
         }
-        [Some(mean), None, Some(spread)] => {
-            Ok(Real::Normal { mean: site.part(mean)?, spread: site.part(spread)?, is_sd: false })
+        _ => {
+            let message = "`normal` takes a mean, and either `sd` or `variance`";
+            site.error(Code::BadDistribution, call.span, message, advice::usage(usage))
         }
-        _ => site.fail(
-            error(call.span, "`normal` takes a mean, and either `sd` or `variance`")
-                .help(format!("write it like `{usage}`")),
-        ),
     }
 }
 
 fn mixture(site: &Site, call: &Call) -> Checked<Real> {
     let misshapen = |span| {
-        let error = Diagnostic::error(
-            Code::BadDistribution,
-            span,
-            "each part of a mixture is a weight, a colon and a distribution",
-        );
-        error.help("write it like `mixture(0.7: normal(30, sd = 4), rest: normal(50, sd = 8))`")
+        let message = "each part of a mixture is a weight, a colon and a distribution";
+        let help = advice::usage("mixture(0.7: normal(30, sd = 4), rest: normal(50, sd = 8))");
+        Diagnostic::error(Code::BadDistribution, span, message).help(help)
     };
     if call.arguments.is_empty() || !call.given.is_empty() {
         return site.fail(misshapen(call.span));
@@ -142,7 +134,7 @@ impl Sigmoid {
 
     pub fn family(&self, site: &Site, case: Case) -> Checked<Family> {
         finite(site, &self.threshold, case)?;
-        valid(site, &self.softness, case, "the softness has to be positive", |value| Number::ZERO.is_less(value))?;
+        positive(site, &self.softness, case, "the softness")?;
         let threshold = site.number_in_case(&self.threshold, case, "the threshold")?;
         let softness = site.number_in_case(&self.softness, case, "the softness")?;
         Ok(match finite(site, &self.input, case)? {
@@ -214,16 +206,18 @@ fn parts<const N: usize>(
     let found = site.context.arguments(call, names, unnamed, Code::BadDistribution, usage)?;
     if let Some((missing, _)) = names.iter().zip(found).find(|(_, argument)| argument.is_none()) {
         let message = format!("this `{}` lacks its `{missing}`", call.function.text);
-        return site.fail(
-            Diagnostic::error(Code::BadDistribution, call.span, message).help(format!("write it like `{usage}`")),
-        );
+        return site.error(Code::BadDistribution, call.span, message, advice::usage(usage));
     }
     let parts = each(found.into_iter().flatten().map(|argument| site.part(argument)))?;
-    parts.try_into().map_err(|_| crate::check::log::Reported)
+    parts.try_into().map_err(|_| Reported)
 }
 
 fn finite(site: &Site, part: &Part, case: Case) -> Checked<Formula> {
     valid(site, part, case, "this has to be a number", |_| true)
+}
+
+fn positive(site: &Site, part: &Part, case: Case, what: &str) -> Checked<Formula> {
+    valid(site, part, case, &format!("{what} has to be positive"), |value| Number::ZERO.is_less(value))
 }
 
 /// A formula in one case, which has to follow a rule if it is a number.
@@ -237,7 +231,6 @@ fn valid(site: &Site, part: &Part, case: Case, rule: &str, follows: impl Fn(&Num
         _ => return Ok(formula),
     };
     let value = formula.as_constant().map(spelling::brief).unwrap_or_default();
-    site.fail(
-        Diagnostic::error(Code::BadDistribution, part.span, fault).label(format!("this is {value}{}", site.when(case))),
-    )
+    let label = format!("this is {value}{}", site.when(case));
+    site.fail(Diagnostic::error(Code::BadDistribution, part.span, fault).label(label))
 }

@@ -23,10 +23,9 @@ pub(super) enum Is {
 impl Is {
     pub fn read(site: &Site, expression: &Expression, keys: &Keys) -> Checked<Is> {
         let (context, span) = (site.context, expression.span);
-        let parent =
-            context.as_variable(expression).and_then(|id| site.parents.iter().copied().find(|&parent| parent == id));
-        let is_param =
-            matches!(expression.as_name().and_then(|name| context.scope.meaning(name)), Some(Meaning::Param(_)));
+        let parent = context.as_variable(expression).filter(|id| site.parents.contains(id));
+        let meaning = expression.as_name().and_then(|name| context.scope.meaning(name));
+        let is_param = matches!(meaning, Some(Meaning::Param(_)));
         let is_other = parent.is_some() || (is_param && site.variable.is_numeric());
         match context.find_state(site.variable, expression) {
             // A row without keys has to use a parent, so it can only be read one way.
@@ -40,8 +39,9 @@ impl Is {
         let goes_by_value =
             |id| site.variable.is_real() || (site.variable.is_numeric() && context.network.variable(id).is_numeric());
         let key = site.keyed.iter().position(|&keyed| Some(keyed) == parent);
-        let is_declared = expression.as_name().is_some_and(|name| context.scope.meaning(name).is_some());
-        let is_meant_as_state = !site.variable.is_real() && !is_declared && context.state_text(expression).is_some();
+
+        let is_meant_as_state =
+            !site.variable.is_real() && meaning.is_none() && context.state_text(expression).is_some();
         match key {
             Some(key) if !goes_by_value(site.keyed[key]) => Ok(Is::Like(key, span)),
             _ if is_meant_as_state => context.state(site.variable, expression).map(Is::State),
@@ -98,11 +98,8 @@ impl Is {
 fn not_a_state<T>(site: &Site, result: &str, span: Span, case: Case) -> Checked<T> {
     let (written, name) = (site.context.text(span), &site.variable.name);
     if site.variable.is_real() {
-        return site.fail(Diagnostic::error(
-            Code::BadDistribution,
-            span,
-            format!("`{written}` has no value{}", site.when(case)),
-        ));
+        let message = format!("`{written}` has no value{}", site.when(case));
+        return site.fail(Diagnostic::error(Code::BadDistribution, span, message));
     }
     let verb = if case.is_empty() { "can be" } else { "is" };
     let message = format!("`{written}` {verb} {result}{}, which is not a state of `{name}`", site.when(case));
@@ -118,10 +115,7 @@ pub(super) struct NoisyOrRow {
 impl NoisyOrRow {
     pub fn read(site: &Site, call: &Call, keys: &Keys) -> Checked<NoisyOrRow> {
         let context = site.context;
-        let example = || {
-            let causes = site.keyed.iter().map(|&id| format!("{} = ?, ", spelling::name(context.network.name(id))));
-            format!("write `noisy_or({}leak = 0)`", phrase::excerpt(&causes.collect::<String>()) + " ")
-        };
+
         if site.variable.states().yes().is_none() || !call.given.is_empty() {
             let message =
                 format!("`noisy_or` is for a yes/no variable with yes/no causes, unlike `{}`", site.variable.name);
@@ -132,11 +126,8 @@ impl NoisyOrRow {
         let mut given: Vec<Option<(Span, Number)>> = vec![None; places.len() + 1];
         each(call.arguments.iter().map(|argument| {
             let Some((cause, chance)) = argument.as_equation().filter(|(cause, _)| cause.as_name().is_some()) else {
-                return context.type_error(
-                    argument.span,
-                    "each number of a `noisy_or` is named after its cause",
-                    example(),
-                );
+                let message = "each number of a `noisy_or` is named after its cause";
+                return context.type_error(argument.span, message, blank_noisy_or(site));
             };
             let place = place_of_cause(site, cause, &places)?;
             let chance = site.part(chance)?;
@@ -154,7 +145,7 @@ impl NoisyOrRow {
             site.keyed.iter().zip(&given).find(|(_, given)| given.is_none()).filter(|_| matches!(keys, Keys::None));
         if let Some((&parent, _)) = unlisted {
             let message = format!("this `noisy_or` leaves out the parent `{}`", context.network.name(parent));
-            return site.fail(Diagnostic::error(Code::ParentsMismatch, call.span, message).help(example()));
+            return site.error(Code::ParentsMismatch, call.span, message, blank_noisy_or(site));
         }
         let mut strengths: Vec<_> =
             given.into_iter().map(|given| given.map_or(Number::ZERO, |(_, chance)| chance)).collect();
@@ -183,4 +174,9 @@ fn place_of_cause(site: &Site, cause: &Expression, places: &FxHashMap<VariableId
     let variable = site.context.variable(cause.as_name().unwrap_or_default(), cause.span)?;
     site.context.truth_state(variable, true, cause.span)?;
     places.get(&variable).map_or_else(|| site.not_a_parent(variable, cause.span), |&place| Ok(place))
+}
+
+fn blank_noisy_or(site: &Site) -> String {
+    let causes = site.keyed.iter().map(|&id| format!("{} = ?, ", spelling::name(site.context.network.name(id))));
+    format!("write `noisy_or({} leak = 0)`", phrase::excerpt(&causes.collect::<String>()))
 }

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use super::chances::{Entries, Entry};
 use super::site::{Part, Site};
 use super::{Compiled, keys, multivariate};
+use crate::check::advice;
 use crate::check::log::{Checked, Reported, each};
 use crate::check::names::Context;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{self, Formula, Local, Number, VariableId, case_count};
+use crate::model::{self, Cases, Formula, Local, Number, State, VariableId, case_count, spelling};
 use crate::syntax::ast::{Cpt, Keys, Row, RowBody};
 use crate::{limits, phrase};
 
@@ -43,27 +44,21 @@ fn has_only(site: &Site, variable: VariableId, earlier: &[VariableId]) -> Checke
     };
     let [child, parent] = [variable, stranger].map(|id| network.name(id));
     let edge = site.context.scope.origins[variable.index()].edge_from(stranger);
-    let error = Diagnostic::error(
-        Code::ParentsMismatch,
-        site.header,
-        format!("this `joint` leaves out `{parent}`, a parent of `{child}`"),
-    );
+    let message = format!("this `joint` leaves out `{parent}`, a parent of `{child}`");
+    let error = Diagnostic::error(Code::ParentsMismatch, site.header, message);
     site.fail(error.also(edge, "the edge is here").help("a `joint` declares its own edges: remove that one"))
 }
 
 fn cells(site: &Site, table: &Cpt) -> Checked<Vec<Number>> {
     let Some(count) = case_count(site.sizes(), limits::ANSWER_CELLS) else {
         let message = format!("this joint table would have more than {}", phrase::count(limits::ANSWER_CELLS, "cell"));
-        return site.fail(
-            Diagnostic::error(Code::TooLarge, table.header, message)
-                .help("give edges and a `cpt` for each variable instead"),
-        );
+        return site.error(Code::TooLarge, table.header, message, "give edges and a `cpt` for each variable instead");
     };
     site.context.log.reserve(count * 4 * size_of::<Number>(), table.header, "this table")?;
     let patterns = each(table.rows.iter().map(|row| keys::pattern(site, row)));
     let entries = each(table.rows.iter().map(|row| entry(site, row)))?;
     let owners = keys::owners(site, &table.rows, &patterns?, "?")?;
-    let mut cases = model::Cases::new(site.sizes());
+    let mut cases = Cases::new(site.sizes());
     let spread = owners.iter().map(|&owner| match (&entries[owner as usize], cases.advance().unwrap_or_default()) {
         (Entry::Rest(span), _) => Entry::Rest(*span),
         (Entry::Part(part), case) => Entry::Part(Part { span: part.span, formula: site.in_case(part, case) }),
@@ -78,13 +73,9 @@ fn entry(site: &Site, row: &Row) -> Checked<Entry> {
             Entry::read(site, &entries[0])
         }
         _ => {
-            let first = vec![model::State::default(); site.keyed.len()];
-            let help =
-                format!("write it like `{}: 0.12`", model::spelling::keys(site.context.network, &site.keyed, &first));
-            site.fail(
-                Diagnostic::error(Code::RowLength, row.span, "a row of a `joint` is a case and one probability")
-                    .help(help),
-            )
+            let keys = spelling::keys(site.context.network, &site.keyed, &vec![State::default(); site.keyed.len()]);
+            let help = advice::usage(&format!("{keys}: 0.12"));
+            site.error(Code::RowLength, row.span, "a row of a `joint` is a case and one probability", help)
         }
     }
 }

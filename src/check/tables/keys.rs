@@ -40,7 +40,7 @@ pub(super) fn suit_the_header(site: &Site, table: &Cpt) -> Checked<()> {
         _ => advice::blank_entries(site.variable),
     };
     let help = format!("write the entries in one row: `{} {{ {entries} }}`", site.context.text(table.header));
-    site.fail(Diagnostic::error(Code::RowLength, row.span, message).help(help))
+    site.error(Code::RowLength, row.span, message, help)
 }
 
 pub(super) fn needs_keys<T>(site: &Site, row: &Row) -> Checked<T> {
@@ -51,12 +51,8 @@ pub(super) fn needs_keys<T>(site: &Site, row: &Row) -> Checked<T> {
     let keys = std::iter::from_fn(|| Some(spelling::keys(network, &site.keyed, cases.advance()?)));
     let rows = advice::blank_rows(&keys.take(ROWS_SHOWN).collect_vec(), &advice::blank_entries(site.variable));
     let help = format!("start each row with its case, or with `else:` for all of them:\n{rows}");
-    site.fail(
-        Diagnostic::error(Code::MissingRows, site.header, message)
-            .label("a table with parents")
-            .also(row.span, "this row has no key")
-            .help(help),
-    )
+    let error = Diagnostic::error(Code::MissingRows, site.header, message).label("a table with parents");
+    site.fail(error.also(row.span, "this row has no key").help(help))
 }
 
 pub(super) fn pattern(site: &Site, row: &Row) -> Checked<Pattern> {
@@ -65,8 +61,7 @@ pub(super) fn pattern(site: &Site, row: &Row) -> Checked<Pattern> {
         let message = format!("this row has {}, but needs {}", phrase::count(keys.len(), "key"), site.keyed.len());
         let names = phrase::excerpt(&spelling::names(site.context.network, &site.keyed));
         let help = format!("give a state for each of `{names}`, in that order; `_` stands for any state");
-        return site
-            .fail(Diagnostic::error(Code::RowLength, keys[0].span.to(keys[keys.len() - 1].span), message).help(help));
+        return site.error(Code::RowLength, keys[0].span.to(keys[keys.len() - 1].span), message, help);
     }
     // Keys in the wrong order are one mistake, so a row stops at its first.
     keys.iter().zip(&site.keyed).map(|(written, &parent)| key(site, written, parent)).collect()
@@ -74,18 +69,9 @@ pub(super) fn pattern(site: &Site, row: &Row) -> Checked<Pattern> {
 
 fn key(site: &Site, key: &Expression, parent: VariableId) -> Checked<Option<State>> {
     let (context, variable) = (site.context, site.context.network.variable(parent));
-    let out_of_order = || {
-        let error = Diagnostic::error(
-            Code::UnknownState,
-            key.span,
-            format!("this key has to be a state of `{}`", variable.name),
-        );
-        let names = phrase::excerpt(&spelling::names(context.network, &site.keyed));
-        let error = error.label("this is about another variable").also(site.header, "the order is set here");
-        context.log.report(error.help(format!("keys follow the header: `{names}`")))
-    };
+    let out_of_order = || context.log.report(out_of_order(site, key, &variable.name));
     let is_about_parent =
-        |subject: &Expression| (subject.as_name() == Some(&variable.name)).then_some(()).ok_or_else(out_of_order);
+        |subject: &Expression| if subject.as_name() == Some(&variable.name) { Ok(()) } else { Err(out_of_order()) };
     let suits = |id: &VariableId| context.find_state(context.network.variable(*id), key);
     match (&key.kind, key.as_equation()) {
         (ExpressionKind::Wildcard, _) => Ok(None),
@@ -101,6 +87,14 @@ fn key(site: &Site, key: &Expression, parent: VariableId) -> Checked<Option<Stat
             found => found.map_or_else(|| context.state(variable, key), Ok).map(Some),
         },
     }
+}
+
+fn out_of_order(site: &Site, key: &Expression, parent: &str) -> Diagnostic {
+    let names = phrase::excerpt(&spelling::names(site.context.network, &site.keyed));
+    Diagnostic::error(Code::UnknownState, key.span, format!("this key has to be a state of `{parent}`"))
+        .label("this is about another variable")
+        .also(site.header, "the order is set here")
+        .help(format!("keys follow the header: `{names}`"))
 }
 
 /// The first row that matches each case. `blank` is what a row that is yet to be written looks like.
@@ -148,7 +142,7 @@ fn unreachable<'a>(row: &Row, earlier: impl Iterator<Item = &'a Row>) -> Diagnos
         Keys::Else | Keys::None => "every case already has a row: remove this one",
     };
     let error = Diagnostic::error(Code::UnreachableRow, row.span, "this row can never match").label("never reached");
-    earlier.fold(error, |error, earlier| error.also(earlier.span, "this row matches first")).help(help)
+    error.also_each(earlier.map(|earlier| (earlier.span, "this row matches first"))).help(help)
 }
 
 fn missing_rows(site: &Site, owners: &[u32], count: usize, blank: &str) -> Reported {
@@ -156,17 +150,12 @@ fn missing_rows(site: &Site, owners: &[u32], count: usize, blank: &str) -> Repor
     let places = owners.iter().positions(|&owner| owner == NO_ROW).take(ROWS_SHOWN);
     let keys =
         places.map(|place| spelling::keys(site.context.network, &site.keyed, &Cases::at(&sizes, place))).collect_vec();
+    let rows = advice::blank_rows(&keys, blank);
     let help = match count {
         _ if site.keyed.is_empty() => format!("give its entries: `{} {{ {blank} }}`", site.context.text(site.header)),
-        1 => format!("add this row:\n{}", advice::blank_rows(&keys, blank)),
-        ..=ROWS_SHOWN => {
-            format!("add these rows, or one `else:` row for all of them:\n{}", advice::blank_rows(&keys, blank))
-        }
-        _ => format!(
-            "add an `else:` row, or these rows and {} more:\n{}",
-            phrase::grouped(count - ROWS_SHOWN),
-            advice::blank_rows(&keys, blank)
-        ),
+        1 => format!("add this row:\n{rows}"),
+        ..=ROWS_SHOWN => format!("add these rows, or one `else:` row for all of them:\n{rows}"),
+        _ => format!("add an `else:` row, or these rows and {} more:\n{rows}", phrase::grouped(count - ROWS_SHOWN)),
     };
     let message = format!("`{}` is missing {}", site.context.text(site.header), phrase::count(count, "row"));
     let label = format!("{} of {} covered", phrase::grouped(owners.len() - count), phrase::count(owners.len(), "case"));

@@ -1,9 +1,11 @@
 //! `cpt` and `joint` statements to distributions.
 
+mod body;
 mod chances;
 mod cpt;
 mod families;
 mod gates;
+mod header;
 mod joint;
 mod keys;
 mod multivariate;
@@ -12,6 +14,7 @@ mod site;
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -109,7 +112,7 @@ impl Checker<'_, '_> {
         if replaced.is_empty() {
             return Ok(());
         }
-        let mut stale = indexmap::IndexMap::<Span, (Arc<WrittenTable>, Vec<VariableId>)>::new();
+        let mut stale = IndexMap::<Span, (Arc<WrittenTable>, Vec<VariableId>)>::new();
         for variable in self.scope.network.ids().filter(|id| !given.contains_key(id)) {
             let Some(written) = &self.scope.origins[variable.index()].table else { continue };
             if written.params.iter().any(|name| replaced.contains(name)) {
@@ -121,11 +124,8 @@ impl Checker<'_, '_> {
             let result = self.install(&written.statement, &variables, changes);
             let causes = written.params.iter().filter(|&name| replaced.contains(name));
             let causes = causes.filter_map(|name| self.scope.params.get(name));
-            let blame = |error| {
-                causes
-                    .clone()
-                    .fold(error, |error: Diagnostic, param| error.also(param.syntax.span, "since this changed"))
-            };
+            let labels = causes.map(|param| (param.syntax.span, "since this changed"));
+            let blame = |error: Diagnostic| error.also_each(labels.clone());
             self.log.extend(self.log.take_since(mark).into_iter().map(blame));
             result
         });

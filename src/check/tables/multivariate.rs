@@ -27,11 +27,8 @@ pub(super) fn chain(site: &Site, table: &Cpt) -> Checked<Vec<Local>> {
     let arguments =
         call.map(|call| site.context.arguments(call, ["mean", "covariance"], 1, Code::BadDistribution, USAGE));
     let Some([Some(means), Some(covariance)]) = arguments.transpose()? else {
-        return misshapen(
-            site,
-            table.body,
-            "a `joint` of real variables is a `normal` with means and a covariance".into(),
-        );
+        let message = "a `joint` of real variables is a `normal` with means and a covariance";
+        return misshapen(site, table.body, message.into());
     };
     let vector =
         |list| each(items(site, list)?.iter().map(|item| site.context.constant(item, "a multivariate normal")));
@@ -42,9 +39,8 @@ pub(super) fn chain(site: &Site, table: &Cpt) -> Checked<Vec<Local>> {
         let [one, other] = [&matrix[column][row], &matrix[row][column]].map(spelling::brief);
         let label =
             format!("row {} has {one} in column {}, but row {1} has {other} in column {0}", column + 1, row + 1);
-        return site.fail(
-            Diagnostic::error(Code::BadDistribution, covariance.span, "this covariance is not symmetric").label(label),
-        );
+        let error = Diagnostic::error(Code::BadDistribution, covariance.span, "this covariance is not symmetric");
+        return site.fail(error.label(label));
     }
     regress(site, &means, matrix, covariance.span)
 }
@@ -53,19 +49,15 @@ pub(super) fn chain(site: &Site, table: &Cpt) -> Checked<Vec<Local>> {
 fn items<'e>(site: &Site, list: &'e Expression) -> Checked<&'e [Expression]> {
     match &list.kind {
         ExpressionKind::List(items) if items.len() == site.parents.len() => Ok(items),
-        _ => misshapen(
-            site,
-            list.span,
-            format!("this has to be a list of {}, one for each variable", phrase::count(site.parents.len(), "item")),
-        ),
+        _ => {
+            let count = phrase::count(site.parents.len(), "item");
+            misshapen(site, list.span, format!("this has to be a list of {count}, one for each variable"))
+        }
     }
 }
 
 fn misshapen<T>(site: &Site, span: Span, message: String) -> Checked<T> {
-    site.fail(
-        Diagnostic::error(Code::BadDistribution, span, message)
-            .help(format!("for two variables, write it like `{USAGE}`")),
-    )
+    site.error(Code::BadDistribution, span, message, format!("for two variables, write it like `{USAGE}`"))
 }
 
 /// Sweeps the matrix a pivot at a time, in fractions. Before pivot k, the top of column k holds the coefficients of
@@ -79,17 +71,7 @@ fn regress(site: &Site, means: &[Number], mut matrix: Vec<Vec<Number>>, span: Sp
         site.context.log.keep_going(span)?;
         let variance = matrix[pivot][pivot].clone();
         if !Number::ZERO.is_less(&variance) {
-            let name = site.context.network.name(site.parents[pivot]);
-            let label = format!(
-                "it would leave `{name}` a variance of {}, given the variables before it",
-                spelling::brief(&variance)
-            );
-            let help = "each variance has to be positive, and each covariance smaller in size than the product of the two standard deviations";
-            return site.fail(
-                Diagnostic::error(Code::BadDistribution, span, "this covariance is not positive definite")
-                    .label(label)
-                    .help(help),
-            );
+            return site.fail(not_positive_definite(site.context.network.name(site.parents[pivot]), &variance, span));
         }
         let slopes = || matrix[..pivot].iter().map(|row| &row[pivot]);
         let intercept = &means[pivot] - &slopes().zip(means).map(|(slope, mean)| slope * mean).sum();
@@ -107,4 +89,13 @@ fn regress(site: &Site, means: &[Number], mut matrix: Vec<Vec<Number>>, span: Sp
         matrix[pivot] = scaled;
     }
     Ok(locals)
+}
+
+fn not_positive_definite(name: &str, variance: &Number, span: Span) -> Diagnostic {
+    let variance = spelling::brief(variance);
+    let help = "each variance has to be positive, and each covariance smaller in size than the product of the two \
+                standard deviations";
+    Diagnostic::error(Code::BadDistribution, span, "this covariance is not positive definite")
+        .label(format!("it would leave `{name}` a variance of {variance}, given the variables before it"))
+        .help(help)
 }

@@ -94,11 +94,10 @@ impl<'a> Site<'a> {
     pub fn number_in_case(&self, part: &Part, case: Case, what: &str) -> Checked<Number> {
         match self.in_case(part, case) {
             Formula::Constant(number) => Ok(number),
-            _ => self.fail(Diagnostic::error(
-                Code::BadDistribution,
-                part.span,
-                format!("{what} cannot depend on a real variable"),
-            )),
+            _ => {
+                let message = format!("{what} cannot depend on a real variable");
+                self.fail(Diagnostic::error(Code::BadDistribution, part.span, message))
+            }
         }
     }
 
@@ -113,6 +112,10 @@ impl<'a> Site<'a> {
         } else {
             format!(" when {}", self.keyed.iter().zip(case).map(setting).join(", "))
         }
+    }
+
+    pub fn error<T>(&self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Checked<T> {
+        self.context.error(code, span, message, help)
     }
 
     pub fn fail<T>(&self, diagnostic: Diagnostic) -> Checked<T> {

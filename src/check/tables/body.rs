@@ -1,0 +1,92 @@
+//! What one row of a `cpt` says, whichever form it has.
+
+use itertools::Itertools;
+
+use super::chances::Entries;
+use super::families::{Binomial, Real, Sigmoid};
+use super::gates::{Is, NoisyOrRow};
+use super::plain::Plain;
+use super::site::{Case, Site};
+use crate::check::log::Checked;
+use crate::model::{Family, Formula, Local, case_count, spelling};
+use crate::syntax::ast::{Row, RowBody};
+
+/// What a row says, before the discrete parents are put in.
+pub(super) enum Body {
+    Plain(Plain),
+    Entries(Entries),
+    Is(Is),
+    NoisyOr(NoisyOrRow),
+    Binomial(Binomial),
+    Sigmoid(Sigmoid),
+    Real(Real),
+}
+
+impl Body {
+    pub fn read(site: &Site, row: &Row) -> Checked<Body> {
+        let entries = match &row.body {
+            RowBody::Is(expression) => return Is::read(site, expression, &row.keys).map(Body::Is),
+            RowBody::Entries(entries) => entries,
+        };
+        let span = entries[0].span.to(row.span);
+        if site.variable.is_real() {
+            return Real::read(site, entries, span).map(Body::Real);
+        }
+        if let Some(plain) = Plain::read(site, entries) {
+            return Ok(Body::Plain(plain));
+        }
+        let call = entries.iter().exactly_one().ok().and_then(|entry| entry.as_call());
+        match call.map(|call| (call.function.text.as_str(), call)) {
+            Some(("noisy_or", call)) => NoisyOrRow::read(site, call, &row.keys).map(Body::NoisyOr),
+            Some(("binomial", call)) => Binomial::read(site, call).map(Body::Binomial),
+            Some(("sigmoid", call)) => Sigmoid::read(site, call).map(Body::Sigmoid),
+            Some((family @ ("normal" | "uniform" | "mixture"), call)) => {
+                let name = spelling::name(&site.variable.name);
+                let message = format!("`{family}(...)` is for real variables, and `{name}` is discrete");
+                let or_plain = if family == "uniform" { ", or write `uniform` without brackets" } else { "" };
+                site.context.type_error(call.span, message, format!("declare it as `var {name}: real`{or_plain}"))
+            }
+            _ => Entries::read(site, entries, span).map(Body::Entries),
+        }
+    }
+
+    pub fn uses_keys(&self, site: &Site) -> bool {
+        match self {
+            Body::Plain(_) => false,
+            Body::Entries(entries) => entries.uses_keys(site),
+            Body::Is(is) => is.uses_keys(site),
+            Body::NoisyOr(_) => !site.keyed.is_empty(),
+            Body::Binomial(binomial) => binomial.uses_keys(site),
+            Body::Sigmoid(sigmoid) => sigmoid.uses_keys(site),
+            Body::Real(real) => real.uses_keys(site),
+        }
+    }
+
+    pub fn family(&self, site: &Site, case: Case) -> Checked<Family> {
+        match self {
+            Body::Plain(row) => {
+                let mut cells = Vec::new();
+                row.append_to(&mut cells, site.variable.states().len());
+                Ok(Family::Chances(cells.into_iter().map(Formula::from).collect()))
+            }
+            Body::Entries(entries) => entries.in_case(site, case).map(Family::Chances),
+            Body::Is(is) => is.family(site, case),
+            Body::NoisyOr(noisy_or) => Ok(noisy_or.family(site, case)),
+            Body::Binomial(binomial) => binomial.family(site, case),
+            Body::Sigmoid(sigmoid) => sigmoid.family(site, case),
+            Body::Real(real) => real.family(site, case),
+        }
+    }
+
+    /// The distribution of a table's only row, if it is better kept as a rule than spread over every case.
+    pub fn without_table(&self, site: &Site) -> Checked<Option<Local>> {
+        const SMALL_TABLE: usize = 512;
+        let cells = site.sizes().into_iter().chain([site.variable.states().len()]);
+        match self {
+            _ if site.involves_reals() || case_count(cells, SMALL_TABLE).is_some() => Ok(None),
+            Body::Is(is) => is.gate(site),
+            Body::NoisyOr(noisy_or) => Ok(noisy_or.gate(site)),
+            _ => Ok(None),
+        }
+    }
+}
