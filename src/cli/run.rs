@@ -1,5 +1,6 @@
 //! `bnl run`.
 
+use bnl::formats::Format;
 use bnl::session::Input;
 use bnl::syntax::Dialect;
 use clap::Args;
@@ -25,6 +26,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result {
     let mut inputs = arguments.files.iter().map(|file| files::input(file)).collect::<Result<Vec<_>>>()?;
+    let is_foreign = |file: &String| Format::of_path(file).is_some_and(|format| format != Format::Bn);
+    let asks_nothing = arguments.statements.is_empty() && arguments.files.iter().all(is_foreign);
     inputs.extend(arguments.statements.into_iter().enumerate().map(|(index, text)| Input::Text {
         name: format!("<-e {}>", index + 1),
         text,
@@ -33,6 +36,9 @@ pub fn run(arguments: Arguments, context: &Context) -> Result {
     let (mut session, script, program) = context.check(inputs)?;
     let mut printer = context.printer();
     let summary = printer.run(&mut session, &program)?;
+    if asks_nothing && summary.errors == 0 && !context.options.json {
+        context.warn("this network was read, but nothing is asked of it: add a question, as in `-e 'marginals(*)'`");
+    }
     // The process is about to end, and freeing a large script piece by piece would only delay that.
     std::mem::forget((session, script, program));
     printer.finish(summary)

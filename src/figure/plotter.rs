@@ -42,7 +42,7 @@ impl Plotter<'_> {
 
     pub fn axis(&self, id: VariableId) -> String {
         let variable = self.network.variable(id);
-        variable.label.as_ref().map_or_else(|| variable.name.clone(), |label| format!("{label} ({})", variable.name))
+        variable.caption().map_or_else(|| variable.name.clone(), |label| format!("{label} ({})", variable.name))
     }
 
     /// Every case of the discrete ones among some variables, if there are at most `limit` of what they stand for.

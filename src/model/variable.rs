@@ -47,6 +47,11 @@ pub enum Domain {
 }
 
 impl Variable {
+    /// The label on one line. Other programs' labels have line breaks, to fit their own boxes.
+    pub fn caption(&self) -> Option<String> {
+        self.label.as_ref().map(|label| label.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
     /// A real variable has no states.
     pub fn states(&self) -> &States {
         static NONE: LazyLock<States> = LazyLock::new(|| States::new([]));

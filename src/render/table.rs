@@ -99,7 +99,7 @@ fn state_titles(variable: &Variable) -> Option<Vec<Text>> {
 /// What the names stand for.
 fn legend(axes: &[Arc<Variable>]) -> Option<String> {
     let labelled = |axis: &Arc<Variable>| {
-        axis.label.as_ref().filter(|label| **label != axis.name).map(|label| format!("{}: {label}", axis.name))
+        axis.caption().filter(|label| *label != axis.name).map(|label| format!("{}: {label}", axis.name))
     };
     Some(axes.iter().filter_map(labelled).join(" · ")).filter(|legend| !legend.is_empty())
 }

@@ -40,6 +40,13 @@ fn answers_and_errors_keep_their_streams_and_their_order() {
 }
 
 #[test]
+fn a_network_without_a_question_says_how_to_ask_one() {
+    let folder = Folder::new();
+    let outcome = folder.run("bnl convert examples/commute.bn a.bif && bnl run a.bif");
+    assert!(outcome.status == 0 && outcome.output.contains("-e 'marginals(*)'"), "{}", outcome.output);
+}
+
+#[test]
 fn a_closed_pipe_is_quiet() {
     let folder = Folder::new();
     folder.write("long.bn", format!("text \"{}\"\n", "word ".repeat(15)).repeat(5000));

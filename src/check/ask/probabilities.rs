@@ -186,6 +186,7 @@ impl Context<'_> {
             "`{}` needs one value here, because this `{}` cannot give an answer for each",
             variable.name, call.function.text
         );
-        self.type_error(bare.span, message, format!("say which, as in `{example}`"))
+        let plot = if call.function.text == "P" { ", or draw a curve for each with `plot`" } else { "" };
+        self.type_error(bare.span, message, format!("say which, as in `{example}`{plot}"))
     }
 }

@@ -7,7 +7,8 @@ pub fn dot(network: &Network) -> String {
     let name = |id: VariableId| quoted(network.name(id));
     let node = |id: VariableId| {
         let variable = network.variable(id);
-        let lines: Vec<String> = [&variable.name].into_iter().chain(&variable.label).map(|line| shown(line)).collect();
+        let lines: Vec<String> =
+            [variable.name.clone()].into_iter().chain(variable.caption()).map(|line| shown(&line)).collect();
         format!("  \"{}\" [label=\"{}\"];\n", name(id), lines.join("\\n"))
     };
     let nodes: String = network.ids().map(node).collect();

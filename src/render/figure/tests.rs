@@ -31,6 +31,10 @@ fn frames(document: &Document) -> Vec<[f64; 4]> {
     document.descendants().filter(|node| node.has_attribute("data-variable")).map(frame).collect()
 }
 
+fn is_apart(a: &[f64; 4], b: &[f64; 4]) -> bool {
+    a[2] < b[0] || b[2] < a[0] || a[3] < b[1] || b[3] < a[1]
+}
+
 fn points(path: Node) -> Vec<Point> {
     let numbers = path.attribute("d").unwrap().split(['M', 'L', 'Q', 'Z', ' ']).flat_map(str::parse::<f64>);
     numbers.tuples::<(_, _)>().map(Point::from).collect()
@@ -54,7 +58,6 @@ fn arrows_join_their_own_nodes_and_keep_out_of_others() {
             let mut passed = line.iter().copied().chain(middles).filter_map(node_at);
             assert!(passed.all(|node| [parent.index(), child.index()].contains(&node)), "{text}");
         }
-        let is_apart = |a: &[f64; 4], b: &[f64; 4]| a[2] < b[0] || b[2] < a[0] || a[3] < b[1] || b[3] < a[1];
         assert!(frames.iter().array_combinations().all(|[one, other]| is_apart(one, other)), "{text}");
     }
 }
@@ -108,6 +111,26 @@ fn long_chains_and_wide_fans_are_laid_out() {
     for edges in [names.join(" -> "), format!("V0 -> {}", names[1..].join(", "))] {
         let text = picture(&format!("var {}\n{edges}\ndraw", names.join(", ")));
         assert_eq!(text.matches("data-variable").count(), names.len());
+    }
+}
+
+#[test]
+fn unconnected_parts_fill_a_page_rather_than_a_row() {
+    let names = (0..80).map(|index| format!("V{index}")).collect_vec();
+    let edges = names[..30].iter().tuples().map(|(a, b, c)| format!("{a} -> {b} -> {c} <- {a}")).join("\n");
+    let text = picture(&format!("var {}\n{edges}\ndraw", names.join(", ")));
+    let frames = frames(&Document::parse(&text).unwrap());
+    let [right, bottom] = [2, 3].map(|side| frames.iter().map(|frame| frame[side]).fold(0.0, f64::max));
+    assert!((0.5..3.0).contains(&(right / bottom)), "{right} by {bottom}");
+    assert!(frames.iter().array_combinations().all(|[one, other]| is_apart(one, other)), "{text}");
+}
+
+#[test]
+fn a_kept_layout_gives_the_same_picture_as_a_new_one() {
+    let mut kept = Layout::default();
+    for network in networks().take(8).flat_map(|network| [network.clone(), network]) {
+        let picture = |layout: &mut Layout| controls(&figure::Graph::new(&network), Style::default(), layout);
+        assert_eq!(picture(&mut kept), picture(&mut Layout::default()));
     }
 }
 

@@ -67,8 +67,12 @@ struct Wire {
 
 impl NodeBox {
     fn new(graph: &Graph, id: VariableId, style: Style) -> NodeBox {
-        let label =
-            graph.network.variable(id).label.iter().map(|label| Text::new(Role::Faint, words::clipped(label, 24)));
+        let label = graph
+            .network
+            .variable(id)
+            .caption()
+            .into_iter()
+            .map(|label| Text::new(Role::Faint, words::clipped(&label, 24)));
         let lines =
             [heading(graph, id)].into_iter().chain(label).chain(beliefs(graph, id, style).lines()).collect_vec();
         let inside = lines

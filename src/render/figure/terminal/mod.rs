@@ -30,7 +30,7 @@ fn outline(graph: &Graph, style: Style) -> Text {
         .map(|(count, noun)| phrase::count(count, noun));
     let mut text = Text::new(Role::Faint, counts.join(", "));
     text.end_line();
-    let labelled = |id: VariableId| match &network.variable(id).label {
+    let labelled = |id: VariableId| match &network.variable(id).caption() {
         Some(label) => heading(graph, id).then(Role::Faint, format_args!(" \"{}\"", words::clipped(label, 40))),
         None => heading(graph, id),
     };
