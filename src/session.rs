@@ -148,13 +148,9 @@ impl Session {
     /// mistake in a declaration reaches every question from there to the end of its problem.
     pub fn run_sound_steps(&mut self, program: &Program, sink: &mut Sink) -> Summary {
         let mut summary = Summary::default();
-        eval::run(
-            program,
-            &self.sources,
-            &mut self.solver,
-            &mut self.slots,
-            &mut counting(&mut summary, &self.sources, sink),
-        );
+        let mut send = counting(&mut summary, &self.sources, sink);
+        eval::run(program, &self.sources, &mut self.solver, &mut self.slots, &mut send);
+        drop(send);
         summary
     }
 
@@ -169,15 +165,6 @@ impl Session {
 
     /// The params and tables in the script's own words, for writing the network out again.
     pub fn typed(&self) -> Typed<'_> {
-        let param = |param: &'_ Param| {
-            let range =
-                param.range.as_ref().map(|ends| format!(" in [{}]", ends.each_ref().map(spelling::number).join(", ")));
-            let name = &param.syntax.name.text;
-            let value = self
-                .setting(name)
-                .map_or_else(|| self.sources.snippet(param.syntax.value.span).into(), spelling::number);
-            format!("param {} = {value}{}", spelling::name(name), range.unwrap_or_default())
-        };
         let table = |id| {
             let statement = self.scope.written_table(id)?;
             let (ast::StatementKind::Cpt(table) | ast::StatementKind::Joint(table)) = &statement.kind else {
@@ -186,9 +173,18 @@ impl Session {
             Some((id, TypedTable { text: self.sources.snippet(statement.span), variables: table.variables.len() }))
         };
         Typed {
-            params: self.scope.params().map(|each| (each.syntax.name.text.as_str(), param(each))).collect(),
+            params: self.scope.params().map(|param| (param.name(), self.declaration(param))).collect(),
             tables: self.network().ids().filter_map(table).collect(),
         }
+    }
+
+    /// A param's statement, with any value that has been set in place of its own.
+    fn declaration(&self, param: &Param) -> String {
+        let written = || self.sources.snippet(param.syntax.value.span).into();
+        let value = self.setting(param.name()).map_or_else(written, spelling::number);
+        let range =
+            param.range.as_ref().map(|ends| format!(" in [{}]", ends.each_ref().map(spelling::number).join(", ")));
+        format!("param {} = {value}{}", spelling::name(param.name()), range.unwrap_or_default())
     }
 
     pub(crate) fn forget_source(&mut self, file: FileId) {

@@ -66,6 +66,12 @@ pub struct Param {
     pub(super) is_in_problem: bool,
 }
 
+impl Param {
+    pub fn name(&self) -> &str {
+        &self.syntax.name.text
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Let {
     pub slot: Slot,

@@ -27,11 +27,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Result {
                 let sizes = [(network.len(), "variable"), (network.edges().count(), "edge")];
                 let sizes = phrase::and_list(sizes.map(|(count, noun)| phrase::count(count, noun)));
                 let verdict = Text::new(Role::Good, "✓ ").then(Role::Plain, file);
-                printer.text(&if network.is_empty() {
-                    verdict
-                } else {
-                    verdict.then(Role::Faint, format_args!(": {sizes}"))
-                })?;
+                let note = if network.is_empty() { String::new() } else { format!(": {sizes}") };
+                printer.text(&verdict.then(Role::Faint, note))?;
             }
             Ok(()) | Err(Error::Reported) => {}
             Err(other) => return Err(other),

@@ -4,7 +4,7 @@ use std::io::{self};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use bnl::check::Program;
+use bnl::check::{Param, Program};
 use bnl::diagnostic::Code;
 use bnl::phrase;
 use bnl::render::{diagnostic, json};
@@ -73,9 +73,8 @@ impl Context {
             (script, program)
         });
         if !program.has_errors() {
-            self.refuse_idle_settings(
-                &program.scope.params().map(|param| &*param.syntax.name.text).collect::<Vec<_>>(),
-            )?;
+            let params: Vec<_> = program.scope.params().map(Param::name).collect();
+            self.refuse_idle_settings(&params)?;
         }
         Ok((session, script, program))
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Answer, Evaluator, Unanswered};
+use super::{Answer, Evaluator, Unanswered, unanswered};
 use crate::check::program::{Probability, Question, Slot, Task, Term};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::infer::{Failure, Method, Outcome, Precision, Solver};
 use crate::model::{Network, Number, Query, Value, VariableId};
 use crate::record::RecordKind;
@@ -67,20 +67,18 @@ impl Evaluator<'_> {
 
     fn keep(&mut self, slot: Slot, term: &Term) -> Answer<()> {
         let value = self.result(term)?;
-        const ALWAYS_FITS: usize = 1 << 20;
-        if bytes(&value) > ALWAYS_FITS {
-            let kept: usize = self.slots.values().chain([&value]).map(bytes).sum();
-            if kept as u64 > self.solver.monitor().memory_budget() / 2 {
-                let error = Diagnostic::error(
-                    Code::TooLarge,
-                    term.span,
-                    "the tables kept by `let` would take over half the memory budget",
-                );
-                return Err(error.help("keep fewer large tables, or raise `--memory`").into());
-            }
+        if !self.has_room_for(&value) {
+            let message = "the tables kept by `let` would take over half the memory budget";
+            return unanswered(Code::TooLarge, term.span, message, "keep fewer large tables, or raise `--memory`");
         }
         self.slots.insert(slot, value);
         Ok(())
+    }
+
+    fn has_room_for(&self, value: &Value) -> bool {
+        const ALWAYS_FITS: usize = 1 << 20;
+        let kept = || self.slots.values().chain([value]).map(bytes).sum::<usize>() as u64;
+        bytes(value) <= ALWAYS_FITS || kept() <= self.solver.monitor().memory_budget() / 2
     }
 
     /// The value of a whole statement, in the kind of number that it asks for.

@@ -39,17 +39,12 @@ pub fn reorder(solver: &mut Solver, network: &Arc<Network>, order: &[VariableId]
         blocks.extend(table(&built, variable));
     }
     blocks.extend(notation::more(left_out, "variable").map(Block::Paragraph));
-    blocks.push(Block::Conclusion(format!(
-        "In this order the network has {}. The original has {}.",
-        size(&built),
-        size(network)
-    )));
+    let [new, old] = [&built, &**network].map(size);
+    blocks.push(Block::Conclusion(format!("In this order the network has {new}. The original has {old}.")));
 
     let family = |&id: &VariableId| {
-        (
-            network.name(id).to_owned(),
-            notation::raw_names(network, &built.parents(id).iter().copied().sorted().collect_vec()),
-        )
+        let parents = built.parents(id).iter().copied().sorted().collect_vec();
+        (network.name(id).to_owned(), notation::raw_names(network, &parents))
     };
     Ok(Explanation { blocks, facts: Facts::Reorder { parents: order.iter().map(family).collect() } })
 }
@@ -121,10 +116,8 @@ fn table(network: &Network, variable: VariableId) -> Vec<Block> {
             case.into_iter().map(|(id, state)| Math::Symbol(spelling::state(network.states(id).name(state)).into()));
         keys.chain(columns.iter().map(|state| Math::Number(table.cell(row * states.len() + state.index())))).collect()
     });
-    [Block::Table { header, rows: rows.collect() }]
-        .into_iter()
-        .chain(notation::more(left_out, "row").map(Block::Paragraph))
-        .collect()
+    let rest = notation::more(left_out, "row").map(Block::Paragraph);
+    std::iter::once(Block::Table { header, rows: rows.collect() }).chain(rest).collect()
 }
 
 /// "6 edges and 13 parameters".

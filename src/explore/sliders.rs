@@ -8,8 +8,8 @@ use crate::model::{Number, spelling};
 /// The ends come from what the file declares, so that they stand still while a slider moves.
 pub fn sliders(declared: &Scope, current: &Scope) -> Value {
     let slider = |param: &Param| {
-        let name = &param.syntax.name.text;
-        let original = declared.params().find(|other| other.syntax.name.text == *name).unwrap_or(param);
+        let name = param.name();
+        let original = declared.params().find(|other| other.name() == name).unwrap_or(param);
         let [low, high] = param.range.clone().unwrap_or_else(|| range_around(&original.value)).map(|end| end.to_f64());
         // Between 50 and 500 steps of a power of ten.
         let step = Number::power_of_ten(((high - low) / 50.0).log10().floor().clamp(-300.0, 300.0) as i64);

@@ -64,7 +64,7 @@ impl Given {
                 children.map(|child| child_table(&child.text)).collect()
             }
             StatementKind::RemoveEdges(edges) => pairs(edges)
-                .flat_map(|pair| [edge(pair), child_table(&pair.1.text)])
+                .flat_map(|pair @ (_, child)| [edge(pair), child_table(&child.text)])
                 .filter(|part| self.0.contains(part))
                 .collect(),
             StatementKind::RemoveVariables(names) => {

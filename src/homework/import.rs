@@ -37,15 +37,8 @@ impl Import {
             bn::network(network, &typed).text
         } else {
             // A table that several variables share would be written once for each.
-            let plain = bn::Typed {
-                tables: typed
-                    .tables
-                    .iter()
-                    .filter(|(_, table)| table.variables == 1)
-                    .map(|(&id, &table)| (id, table))
-                    .collect(),
-                params: typed.params.clone(),
-            };
+            let mut plain = self.session.typed();
+            plain.tables.retain(|_, table| table.variables == 1);
             let params = params.into_iter().map(|(_, statement)| format!("{statement}\n"));
             params.chain(variables.into_iter().map(|id| bn::variable(network, id, &plain))).collect()
         };

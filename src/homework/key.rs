@@ -1,8 +1,5 @@
 //! A key taken apart for marking: its problems, what each asks, and where a student's declarations go.
 
-use std::collections::hash_map::Entry;
-
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::Expected;
@@ -65,17 +62,12 @@ impl Key {
 
     /// The title and the marks of each problem that has any. A title that is repeated gets a number.
     pub fn columns(&self) -> Vec<(String, usize)> {
+        // The table of marks has these columns of its own.
         let mut seen = FxHashMap::from_iter(["submission", "marks", "out_of", "notes"].map(|name| (name, 1)));
-        let column = |(_, problem): (usize, &'_ Problem)| (problem.title.clone(), problem.marks());
-        let mut columns = self.marked_problems().map(column).collect_vec();
-        for ((title, _), (_, problem)) in columns.iter_mut().zip(self.marked_problems()) {
-            match seen.entry(&problem.title) {
-                Entry::Vacant(entry) => drop(entry.insert(1)),
-                Entry::Occupied(mut entry) => {
-                    *entry.get_mut() += 1;
-                    *title = format!("{title} ({})", entry.get());
-                }
-            }
+        let mut columns = Vec::new();
+        for (_, problem @ Problem { title, .. }) in self.marked_problems() {
+            let uses = *seen.entry(title).and_modify(|uses| *uses += 1).or_insert(1);
+            columns.push((if uses == 1 { title.clone() } else { format!("{title} ({uses})") }, problem.marks()));
         }
         columns
     }
@@ -111,11 +103,8 @@ impl Reader {
                 StatementKind::Problem(title, block) => {
                     let mut inner = above.clone();
                     inner.steps.push(Step::Enter(title.clone(), statement.span));
-                    self.key.problems.push(Problem {
-                        title: title.text.clone(),
-                        parent: Some(index),
-                        ..Problem::default()
-                    });
+                    let problem = Problem { title: title.text.clone(), parent: Some(index), ..Problem::default() };
+                    self.key.problems.push(problem);
                     self.problem(self.key.problems.len() - 1, &block.statements, inner)?;
                 }
                 StatementKind::Solution(block) => {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::given::pair_count;
-use super::key::{Key, Slot, Step, bound_name};
+use super::key::{Key, Problem, Slot, Step, bound_name};
 use super::statement::{flattened, placeholder};
 use crate::diagnostic::Diagnostic;
 use crate::limits::SUBMISSION_EDGES;
@@ -150,16 +150,11 @@ impl<'a> Reader<'a, '_> {
     /// Whether it only repeats a given declaration word for word.
     fn is_restated(&self, statement: &Statement, slot: usize) -> bool {
         let words = |statement: &Statement| self.sources.snippet(statement.span).split_whitespace().collect::<String>();
-        let steps =
-            self.key.problems.iter().find(|problem| problem.checks.iter().any(|(_, slots)| slots.contains(&slot)));
-        let above = steps
-            .iter()
-            .flat_map(|problem| &problem.steps)
-            .take_while(|step| !matches!(step, Step::Fill(it) if *it == slot));
+        let sees_slot = |problem: &&Problem| problem.checks.iter().any(|(_, slots)| slots.contains(&slot));
+        let steps = self.key.problems.iter().find(sees_slot).into_iter().flat_map(|problem| &problem.steps);
+        let mut above = steps.take_while(|step| !matches!(step, Step::Fill(filled) if *filled == slot));
         let written = words(statement);
-        above
-            .into_iter()
-            .any(|step| matches!(step, Step::Keep(given) if bound_name(given).is_none() && words(given) == written))
+        above.any(|step| matches!(step, Step::Keep(given) if bound_name(given).is_none() && words(given) == written))
     }
 
     /// The first diagnostic from a broken statement on.

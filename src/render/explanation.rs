@@ -98,7 +98,10 @@ fn equations(lines: &[Line], width: usize, style: Style) -> Text {
         }
         text.pad(margin - left.width()).append(&left).push(Role::Plain, format_args!(" {} ", line.sign));
         for (index, part) in right.iter().enumerate() {
-            if index > 0 { text.end_line().pad(margin + 3) } else { &mut text }.append(part);
+            if index > 0 {
+                text.end_line().pad(margin + 3);
+            }
+            text.append(part);
         }
         let remark = Text::new(Role::Faint, &line.remark);
         if remark.is_empty() {

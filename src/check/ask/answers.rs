@@ -19,7 +19,7 @@ impl Context<'_> {
 fn is_written_out(value: &Expression) -> bool {
     use ExpressionKind::{Arithmetic, Boolean, Graph, List, Minus, Plus, Set, Tuple};
     let is_number = |part: &Expression| part.as_literal().is_some();
-    let is_word = |part: &Expression| part.as_name().is_some() || matches!(part.kind, ExpressionKind::String(_));
+
     match &value.kind {
         _ if is_number(value) || value.as_name().is_some() => true,
         Boolean(_) | Graph(_) => true,
@@ -28,8 +28,8 @@ fn is_written_out(value: &Expression) -> bool {
         Arithmetic(above, rest) => {
             is_number(above) && matches!(&rest[..], [(Operator::Divide, below)] if is_number(below))
         }
-        _ => value
-            .as_equation()
-            .is_some_and(|(left, right)| [left, right].iter().all(|side| is_word(side) || is_written_out(side))),
+        _ => value.as_equation().is_some_and(|(left, right)| {
+            [left, right].iter().all(|side| side.as_word().is_some() || is_written_out(side))
+        }),
     }
 }

@@ -169,10 +169,7 @@ impl Context<'_> {
     /// Variables after the bar are averaged over, which an intervention cannot be.
     fn averaged(&self, given: &Given, call: &Call) -> Checked<()> {
         self.discrete(&given.bare, &call.function.text)?;
-        self.none_set(given, call)
-    }
 
-    pub(super) fn none_set(&self, given: &Given, call: &Call) -> Checked<()> {
         given.bare.iter().find(|bare| bare.is_set).map_or(Ok(()), |bare| self.needs_state(bare, call))
     }
 

@@ -9,7 +9,7 @@ use crate::check::names::Context;
 use crate::check::program::{Probability, Slot, Task, TermKind};
 use crate::check::scope::Let;
 use crate::model::{Function, Separation};
-use crate::syntax::ast::{Call, Expression, ExpressionKind, PlotFormulas};
+use crate::syntax::ast::{self, Call, Expression, ExpressionKind, PlotFormulas};
 
 impl Context<'_> {
     pub(super) fn explanation(&self, expression: &Expression) -> Checked<Task> {
@@ -108,9 +108,7 @@ fn asks_network(formula: &Expression) -> bool {
             Function::named(&call.function.text).is_none() || call.arguments.iter().any(asks_network)
         }
         ExpressionKind::Plus(inner) | ExpressionKind::Minus(inner) => asks_network(inner),
-        ExpressionKind::Arithmetic(first, rest) => {
-            asks_network(first) || rest.iter().any(|(_, next)| asks_network(next))
-        }
+        ExpressionKind::Arithmetic(first, rest) => ast::operands(first, rest).any(asks_network),
         _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! What an entry changed, and what the network still lacks.
 
-use bnl::check::Scope;
+use bnl::check::{Param, Scope};
 use bnl::model::{Network, spelling};
 use bnl::phrase;
 use bnl::syntax::ast::{Meant, Statement, StatementKind};
@@ -35,7 +35,7 @@ pub fn acknowledgement(scope: &Scope, statements: &[Statement]) -> String {
             format!("`{}` now stands for this", name.text)
         }
         [Statement { kind: StatementKind::Param(written), .. }] => {
-            let param = scope.params().find(|param| param.syntax.name.text == written.name.text);
+            let param = scope.params().find(|param| param.name() == written.name.text);
             let value = param.map(|param| spelling::number(&param.value)).unwrap_or_default();
             format!("{} = {value}", spelling::name(&written.name.text))
         }
@@ -61,5 +61,5 @@ pub fn network(network: &Network) -> String {
 /// Every variable, param and `let`.
 pub fn names(scope: &Scope) -> impl Iterator<Item = &str> {
     let variables = scope.network().nodes().iter().map(|node| node.variable.name.as_str());
-    variables.chain(scope.params().map(|param| param.syntax.name.text.as_str())).chain(scope.lets())
+    variables.chain(scope.params().map(Param::name)).chain(scope.lets())
 }

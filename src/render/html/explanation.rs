@@ -15,10 +15,8 @@ fn block(block: &Block, style: Style) -> String {
         Block::Paragraph(words) => format!("<p>{}</p>", sentence(words)),
         Block::Conclusion(words) => format!("<p class=\"conclusion\">{}</p>", sentence(words)),
         Block::Equations(lines) => {
-            format!(
-                "<div class=\"equations\">{}</div>",
-                lines.iter().map(|line| equation(line, style)).collect::<String>()
-            )
+            let lines: String = lines.iter().map(|line| equation(line, style)).collect();
+            format!("<div class=\"equations\">{lines}</div>")
         }
         Block::Table { header, rows } => {
             let row = |cells: &[Math], tag: &str| {

@@ -45,13 +45,11 @@ pub fn title(text: &str) -> Option<String> {
     let mut events = parser(&text);
     let Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }) = events.next()? else { return None };
     let inside = events.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
-    Some(
-        inside
-            .filter_map(|event| {
-                if let Event::Text(words) | Event::Code(words) = event { Some(words.into_string()) } else { None }
-            })
-            .collect(),
-    )
+    let words = inside.filter_map(|event| match event {
+        Event::Text(words) | Event::Code(words) => Some(words.into_string()),
+        _ => None,
+    });
+    Some(words.collect())
 }
 
 fn parser(text: &str) -> Parser<'_> {

@@ -21,7 +21,9 @@ fn pieces(math: &Math, style: Style) -> Vec<String> {
     let joined = |parts: &[Math], between: &str| {
         let mut all: Vec<String> = Vec::new();
         for part in parts {
-            all.last_mut().into_iter().for_each(|last| *last += between);
+            if let Some(last) = all.last_mut() {
+                *last += between;
+            }
             all.extend(pieces(part, style));
         }
         all
