@@ -58,6 +58,7 @@ struct Reader<'a, 'key> {
 impl<'a> Reader<'a, '_> {
     /// A missing `}` puts problems inside blocks where they do not belong, so every block is searched for them.
     fn statements(&mut self, statements: &'a [Statement], problem: Option<usize>, is_in_solution: bool) {
+        let mut just_closed = None;
         for statement in statements {
             match (&statement.kind, problem) {
                 (StatementKind::Problem(title, block), _) => {
@@ -67,6 +68,7 @@ impl<'a> Reader<'a, '_> {
                         None => self.strays.push(&title.text),
                     }
                     self.statements(&block.statements, found, false);
+                    just_closed = found;
                 }
                 (StatementKind::Solution(block), _) => {
                     if let Some(index) = problem.filter(|_| !is_in_solution) {
@@ -75,6 +77,7 @@ impl<'a> Reader<'a, '_> {
                     self.statements(&block.statements, problem, true);
                 }
                 (StatementKind::Answer(name, Some(value)), Some(index)) => {
+                    let index = self.asker(&name.text, index, just_closed);
                     self.work[index].answers.entry(&name.text).or_default().push(Ok(value));
                 }
                 (StatementKind::Broken(Broken { meant: Meant::Answer, names }), Some(index)) if !names.is_empty() => {
@@ -84,6 +87,15 @@ impl<'a> Reader<'a, '_> {
                 _ => {}
             }
         }
+    }
+
+    /// The problem that an answer is for. A `}` too many leaves it just after its own, and one too few inside another.
+    fn asker(&self, name: &str, here: usize, just_closed: Option<usize>) -> usize {
+        let asks = |&index: &usize| self.key.problems[index].asks.iter().any(|(asked, _)| asked == name);
+        if self.diagnostics.is_empty() {
+            return here;
+        }
+        [Some(here), just_closed, self.key.problems[here].parent].into_iter().flatten().find(asks).unwrap_or(here)
     }
 
     /// Of the key's problems with this title, the first that is not taken, and if possible one in the same place.

@@ -55,6 +55,7 @@ fn a_change_to_a_right_submission_costs_only_what_depends_on_it() {
         (TABLE, "cpt S { 1/10 }; query P(S |); assert 1 == 2", "4,4,3,1,", ""),
         ("answer", "cpt R { 0.9 }; var var; answer", "4,4,3,1,", ""),
         ("0.84\n}", "0.84\n", "4,4,3,1,", ""),
+        (TABLE, "cpt S { 1/10 } }", "4,4,3,1,", ""),
         (TABLE, "cpt S { 0.2 }", "3,4,2,1,", "fails 1 of 2 checks"),
         (TABLE, "", "3,4,2,1,", "`S`"),
         (TABLE, "cpt S { 1/10 0.9 }", "2,4,1,1,", "line 3"),
