@@ -137,7 +137,7 @@ impl Evaluator<'_> {
 fn cell_by_cell(left: &Table, right: &Table, places: &[usize]) -> Vec<String> {
     let which = match places.len() {
         0 => return Vec::new(),
-        ..=CELLS_SHOWN => "cell by cell",
+        1..=CELLS_SHOWN => "cell by cell",
         _ => "the first such cells",
     };
     let names = places.iter().take(CELLS_SHOWN).map(|&place| case_name(left, place)).collect_vec();
