@@ -76,7 +76,8 @@ fn read_key(file: &str, context: &Context) -> Result<Key> {
     let key = Key::new(session.fork(context.watch.clone()), &script, records)
         .map_err(|error| context.printer().fail(&sources, *error))?;
     if key.columns().is_empty() {
-        let help = "a mark is an `ask`, or an `assert` below a `solution` with declarations. The key comes before the submissions";
+        let help = "a mark is an `ask`, or an `assert` below a `solution` with declarations. \
+                    The key comes before the submissions";
         return Err(Error::new(format!("`{file}` has nothing to mark")).help(help));
     }
     Ok(key)

@@ -11,7 +11,7 @@ pub(crate) mod tests;
 
 use std::sync::Arc;
 
-pub use bars::{BarSeries, Bars};
+pub use bars::Bars;
 pub use chart::{Chart, Mark, Point, Scale, Series, Shape, extent};
 pub use graph::{Annotation, Evidence, Graph};
 

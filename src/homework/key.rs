@@ -160,7 +160,8 @@ impl Reader {
             _ => None,
         };
         expected.ok_or_else(|| {
-            let help = "ask for a number, true or false, a set, a list, a table or an assignment, such as `P(+S)` or `mean(T)`";
+            let help = "ask for a number, true or false, a set, a list, a table or an assignment, \
+                        such as `P(+S)` or `mean(T)`";
             Diagnostic::error(Code::Type, ask, "no `answer` could be written for this `ask`").help(help).into()
         })
     }

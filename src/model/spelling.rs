@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use pest::unicode::{ALPHABETIC, JOIN_CONTROL, MARK, NUMBER};
 
-use super::{Formula, Network, Number, Observation, Operator, Query, Setting, State, Variable, VariableId, Wide};
+use super::{Formula, Network, Number, Observation, Operator, Setting, State, Variable, VariableId, Wide};
 
 pub const RESERVED: [&str; 14] =
     ["and", "or", "not", "by", "within", "in", "is", "else", "rest", "for", "if", "true", "false", "_"];
@@ -110,15 +110,6 @@ pub fn keys(network: &Network, variables: &[VariableId], case: &[State]) -> Stri
 /// `cpt J | S, R`.
 pub fn header(network: &Network, variable: VariableId) -> String {
     format!("cpt {}", barred(&name(network.name(variable)), &names(network, network.parents(variable))))
-}
-
-/// `P(...)`, as it would be typed.
-pub fn query(network: &Network, query: &Query) -> String {
-    let bare = |id: &VariableId| name(network.name(*id)).into_owned();
-    let before = query.over.iter().map(bare).chain(query.event.iter().map(|event| formula(network, event))).join(", ");
-    let given = query.given.iter().map(|item| observation(network, item));
-    let after = query.conditions.iter().map(bare).chain(given).join(", ");
-    format!("P({})", barred(&before, &after))
 }
 
 pub fn observation(network: &Network, observation: &Observation) -> String {

@@ -50,8 +50,12 @@ pub fn json<Map: SerializeMap>(explanation: &Explanation, object: &mut Map) -> R
         Facts::Probability { cells, steps } => {
             let steps = steps.as_ref().map(|steps| {
                 let steps = steps.iter().map(|step| {
-                    let (before, after) = (number(&step.size_before), number(&step.size_after));
-                    json!({"eliminated": step.eliminated, "scope": step.scope, "size_before": before, "size_after": after})
+                    json!({
+                        "eliminated": step.eliminated,
+                        "scope": step.scope,
+                        "size_before": number(&step.size_before),
+                        "size_after": number(&step.size_after),
+                    })
                 });
                 steps.collect()
             });

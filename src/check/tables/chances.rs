@@ -87,9 +87,8 @@ impl Entries {
         }
         let [first, second] = [first, second].map(|entry| site.context.text(entry.span));
         let message = format!("which of these two entries is the chance that `{}` is yes?", site.variable.name);
-        let help = format!(
-            "give the chance of yes alone, or name both:\n  yes = {first}, no = {second}\n  no = {first}, yes = {second}"
-        );
+        let named = format!("  yes = {first}, no = {second}\n  no = {first}, yes = {second}");
+        let help = format!("give the chance of yes alone, or name both:\n{named}");
         let error = Diagnostic::error(Code::AmbiguousRow, self.span, message);
         site.fail(error.label("books disagree on whether yes or no comes first").help(help))
     }
@@ -150,9 +149,8 @@ impl Entries {
             }
             (Some(last), Some(mended)) if !mended.is_less(&Number::ZERO) => {
                 let (written, mended) = (site.context.text(last.span), spelling::brief(&mended));
-                format!(
-                    "if the others are right, change the last `{written}` to `{mended}`, or to `rest`, which is what they leave"
-                )
+                let change = format!("change the last `{written}` to `{mended}`");
+                format!("if the others are right, {change}, or to `rest`, which is what they leave")
             }
             _ if sum.is_less(&Number::ONE) => {
                 "raise an entry, or write one as `rest`, which is what the others leave".into()

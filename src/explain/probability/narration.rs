@@ -116,7 +116,8 @@ fn legend(approach: &Approach) -> impl Iterator<Item = String> {
     let entries = [
         (
             factors().any(|source| matches!(source, Source::Event(_))),
-            "An event in square brackets is 1 where it holds and 0 elsewhere, so only the cases where it holds are listed.",
+            "An event in square brackets is 1 where it holds and 0 elsewhere, so only the cases where it holds \
+             are listed.",
         ),
         (factors().any(|source| matches!(source, Source::Likelihood(..))), "λ is the likelihood that was given."),
         (is_weighed, "w is a weight, in proportion to the probability."),

@@ -183,7 +183,7 @@ impl Builder {
         }
         let bare = self.entries.iter().filter(|(_, entry)| entry.node.local.is_none()).collect_vec();
         if let Some((_, first)) = bare.first() {
-            let names = and_list(bare.iter().map(|(name, _)| format!("`{name}`")));
+            let names = and_list(bare.iter().map(|(name, _)| quoted(name)));
             let message = format!("a table is missing for {names}");
             return Err(malformed(first.declared, message).label("declared here, but given no probabilities").into());
         }

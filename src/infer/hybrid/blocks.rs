@@ -132,7 +132,7 @@ impl<'a> Evidence<'a> {
         }
 
         let mut blocks = IndexMap::<usize, Block, FxBuildHasher>::default();
-        let is_hidden_discrete = |id: &VariableId| !network.variable(*id).is_real() && !self.known.contains_key(id);
+        let is_hidden_discrete = |id: &VariableId| !network.is_real(*id) && !self.known.contains_key(id);
         for (item, linked) in items() {
             let block = blocks.entry(partition.find(item)).or_default();
             block.scope.extend(linked.iter().copied().filter(is_hidden_discrete));
@@ -151,12 +151,12 @@ impl<'a> Evidence<'a> {
             block.scope.sort_unstable();
             block.scope.dedup();
         }
-        let weighed = rows.iter().filter(|&&row| !network.variable(row).is_real()).chain(&self.mentioned);
+        let weighed = rows.iter().filter(|&&row| !network.is_real(row)).chain(&self.mentioned);
         (blocks.into_values().collect(), graph::ancestral_closure(network, &weighed.copied().collect::<Vec<_>>()))
     }
 
     pub fn is_hidden_real(&self, variable: VariableId) -> bool {
-        self.network.variable(variable).is_real() && !self.known.contains_key(&variable)
+        self.network.is_real(variable) && !self.known.contains_key(&variable)
     }
 }
 

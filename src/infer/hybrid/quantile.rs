@@ -140,7 +140,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A root that is tiny beside the distribution's scale, found more finely unless it is 0 but for the error in the tails.
+/// A root that is tiny beside the distribution's scale, found more finely unless it is 0 but for the error in the
+/// tails.
 fn near_zero(
     excess: &mut impl FnMut(f64) -> Attempt<f64>,
     low: (f64, f64),

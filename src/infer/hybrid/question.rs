@@ -53,7 +53,7 @@ impl<'a> Asker<'a> {
     }
 
     pub fn marginals(&mut self, variables: &[VariableId]) -> Attempt<Vec<Belief>> {
-        let is_real = |variable: &VariableId| self.network.variable(*variable).is_real();
+        let is_real = |variable: &VariableId| self.network.is_real(*variable);
         let (reals, discrete): (Vec<_>, Vec<_>) = variables.iter().copied().partition(is_real);
         let quantities = reals.iter().map(|&variable| Formula::Variable(variable)).collect();
         let wanted = Wanted { discrete, quantities, moments: Moments::Variances, ..Wanted::default() };

@@ -52,7 +52,7 @@ impl Reduced {
         let mut reduced =
             Reduced { network: network.clone(), given, events, factor: Number::ONE, has_atoms: false, sources };
         for block in blocks {
-            let discrete = block.variables.iter().filter(|&&id| !network.variable(id).is_real());
+            let discrete = block.variables.iter().filter(|&&id| !network.is_real(id));
             changes.extend(discrete.map(|&id| (id, uniform_root(network, id))));
             let solver = Solver { evidence, wanted, weighed: &weighed, effort: Effort::new(&**engine.monitor()) };
             match solver.solve(&block) {
@@ -122,7 +122,7 @@ impl Reduced {
             [variable] => Some(variable),
             _ if scopes.len() == 1 => None,
             _ => {
-                let cases = case_count(scope.iter().map(|&id| self.network.states(id).len()), FEW_CASES)?;
+                let cases = case_count(self.network.sizes(scope), FEW_CASES)?;
                 let identity = (0..cases * cases).map(|cell| (cell / cases == cell % cases).into());
                 let id = VariableId::new(self.network.len() + leaves.len());
                 leaves.push((id, leaf(id, scope, cases, identity.collect())));

@@ -81,7 +81,7 @@ impl Solver<'_> {
         let needs_all = is_asked || !block.quantities.is_empty();
         let variables: Vec<_> =
             block.variables.iter().copied().filter(|&id| needs_all || self.weighed.contains(id)).collect();
-        let sizes = || block.scope.iter().map(|&id| self.evidence.network.states(id).len());
+        let sizes = || self.evidence.network.sizes(&block.scope);
         let choices = |keeps_mixtures| variables.iter().map(move |&id| self.choices(id, keeps_mixtures));
         let keeps_mixtures = case_count(choices(false), FEW_CHOICES).is_none();
         case_count(sizes().chain(choices(keeps_mixtures)), MOST_ROWS / (variables.len() + 4) + 1)

@@ -81,7 +81,8 @@ impl Place {
             return Err(Failure::refused(
                 Code::Unsupported,
                 format!("this order needs a new table for {}, which {which}", name(self.variable)),
-                "only discrete tables can be derived: keep each real variable after its parents and before its children",
+                "only discrete tables can be derived: keep each real variable after its parents and before its \
+                 children",
             ));
         }
         let cells = graph::cases(network, &family);
@@ -154,7 +155,8 @@ impl Deriver<'_> {
     }
 
     /// One pass is enough, since a parent that matters beside others still matters once idle ones are gone. With zeros
-    /// in the joint, parents can stand in for one another. The old ones are then kept, or else those with fewest states.
+    /// in the joint, parents can stand in for one another. The old ones are then kept, or else those with fewest
+    /// states.
     fn without_idle_parents(&self, place: &Place, mut rows: Vec<Number>) -> (Vec<VariableId>, Vec<Number>) {
         let size = |id: &VariableId| self.network.states(*id).len();
         let mut parents = place.parents.clone();

@@ -58,7 +58,8 @@ pub fn sample(run: &Run, empty: &Tally, record: impl Record) -> Outcome<Samples>
         Some((share, blanket)) if share > MOST_DISAGREEMENT => Err(unreliable(
             &format!("the Gibbs chains disagree about `{}`", model.network.name(blanket.step.variable)),
             &format!(
-                "zeros or very strong links keep a chain near its start, and only the links yield to more `samples`\n{TRY_WEIGHTING}"
+                "zeros or very strong links keep a chain near its start, and only the links yield to more \
+                 `samples`\n{TRY_WEIGHTING}"
             ),
         )),
         worst => {
@@ -81,7 +82,8 @@ fn refuse_traps(model: &Model) -> Outcome<()> {
             return Err(unreliable(
                 &format!("a Gibbs chain is trapped by the zeros in the table of `{name}`"),
                 &format!(
-                    "`{name}` can change only together with its parents, and Gibbs changes one variable at a time\n{TRY_WEIGHTING}"
+                    "`{name}` can change only together with its parents, and Gibbs changes one variable at a \
+                     time\n{TRY_WEIGHTING}"
                 ),
             ));
         }

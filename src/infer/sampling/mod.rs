@@ -41,7 +41,7 @@ pub fn probability(
     let axes = [query.over.as_slice(), &query.conditions].concat();
     let event = Formula::All(query.event.clone());
     let model = Model::new(network, &[axes.clone(), event.variables()].concat(), &query.given)?;
-    let count = |variables: &[VariableId]| case_count(variables.iter().map(|&id| network.states(id).len()), usize::MAX);
+    let count = |variables: &[VariableId]| case_count(network.sizes(variables), usize::MAX);
     let (cells, groups) = (count(&axes).unwrap_or(usize::MAX), count(&query.conditions).unwrap_or(usize::MAX));
     reserve(cells as f64 * BYTES_PER_ESTIMATE, monitor, "ask about fewer variables at once")?;
     let (cell, group, event) = (Key::new(network, &axes), Key::new(network, &query.conditions), compile(&event));
@@ -69,7 +69,7 @@ pub fn marginals(
     let (pilot, mut width) = (statistics::pilot(&run), 0);
     let mut lay_out = |&variable: &VariableId| {
         let quantity = Formula::Variable(variable);
-        let moments = network.variable(variable).is_real().then(|| Moments::new([&quantity; 2], &pilot, width));
+        let moments = network.is_real(variable).then(|| Moments::new([&quantity; 2], &pilot, width));
         let first = width;
         width += if moments.is_some() { Moments::SUMS } else { network.states(variable).len() };
         (variable, first, moments)

@@ -40,11 +40,12 @@ impl<'a> Simulator<'a> {
         (BLOCK_VALUES.div_ceil(TILE * self.model.network.len().max(1)) * TILE) as u64
     }
 
-    /// Draws the first `length` cases of a block. `take` gets each tile in declared order, and how much of it is wanted.
+    /// Draws the first `length` cases of a block. `take` gets each tile in declared order, and how much of it is
+    /// wanted.
     pub fn block(&self, block: u64, length: usize, mut take: impl FnMut(&[Column], usize)) -> Outcome<()> {
         let network = self.model.network;
         let (mut world, mut random) = (self.model.start.clone(), generator(self.seed, block));
-        let mut tile: Vec<Column> = network.ids().map(|id| Column::new(network.variable(id).is_real())).collect();
+        let mut tile: Vec<Column> = network.ids().map(|id| Column::new(network.is_real(id))).collect();
         for first in (0..length).step_by(TILE) {
             for step in &self.model.steps {
                 if let Some(drawn) = step.draw_column(&tile, &mut random)

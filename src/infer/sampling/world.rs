@@ -97,7 +97,7 @@ pub struct Key {
 impl Key {
     /// Real variables are passed over.
     pub fn new(network: &Network, variables: &[VariableId]) -> Key {
-        let discrete = variables.iter().rev().filter(|&&variable| !network.variable(variable).is_real());
+        let discrete = variables.iter().rev().filter(|&&variable| !network.is_real(variable));
         let strides = discrete.scan(1, |stride, &variable| {
             Some((variable, std::mem::replace(stride, *stride * network.states(variable).len())))
         });

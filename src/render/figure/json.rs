@@ -82,8 +82,8 @@ fn mark(mark: &Mark) -> Value {
 
 /// An estimate is an object, so that no program takes it for exact.
 fn number(number: &Number) -> Value {
-    match number {
-        Number::Estimate(estimate) => json!({"value": number.to_f64(), "std_error": estimate.std_error().to_f64()}),
-        _ => number.to_f64().into(),
+    match number.std_error() {
+        Some(error) => json!({"value": number.to_f64(), "std_error": error}),
+        None => number.to_f64().into(),
     }
 }
