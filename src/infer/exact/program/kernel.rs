@@ -236,7 +236,7 @@ impl<'a, T: Arithmetic, const MAXIMUM: bool> Pass<'a, T, MAXIMUM> {
     }
 }
 
-/// Leaving out the bounds checks takes about a tenth off the time of large questions.
+/// Leaving out the bounds checks takes a fifth off the time of all marginals, in geometric mean over seven networks.
 #[inline(always)]
 fn at<T>(table: &[T], offset: u32) -> &T {
     // SAFETY: the offsets that are added up are at most one case each of the block, pass, row, cell and term loops.
