@@ -90,13 +90,21 @@ impl Context<'_> {
     /// The arguments of `independent` and `mutual_information`.
     pub(super) fn two_sides(&self, call: &Call) -> Checked<(Box<Separation>, Given)> {
         let [left, right] = self.exactly(call, true, &format!("{}(X, Y | Z)", call.function.text))?;
+        let takes_reals = call.function.text == "independent";
         let side = |side: &Expression| {
             let variables = self.variables(side)?;
             let bare: Vec<_> = variables.iter().map(|&variable| Bare::new(variable, side.span)).collect();
-            self.discrete(&bare, &call.function.text).map(|()| vec![(variables, side.span)])
+            if !takes_reals {
+                self.discrete(&bare, &call.function.text)?;
+            }
+            Ok(vec![(variables, side.span)])
         };
         let (left, right, (_, given)) = (side(left), side(right), self.both_sides(&[], &call.given, Star::Discrete)?);
-        self.averaged(&given, call)?;
+        if takes_reals {
+            self.none_set(&given, call)?
+        } else {
+            self.averaged(&given, call)?
+        }
         let conditions = given.bare.iter().map(|bare| (vec![bare.variable], bare.span)).collect();
         Ok((Box::new(self.apart([left?, right?, conditions])?), given))
     }
@@ -168,8 +176,10 @@ impl Context<'_> {
 
     /// Variables after the bar are averaged over, which an intervention cannot be.
     fn averaged(&self, given: &Given, call: &Call) -> Checked<()> {
-        self.discrete(&given.bare, &call.function.text)?;
+        self.discrete(&given.bare, &call.function.text).and_then(|()| self.none_set(given, call))
+    }
 
+    fn none_set(&self, given: &Given, call: &Call) -> Checked<()> {
         given.bare.iter().find(|bare| bare.is_set).map_or(Ok(()), |bare| self.needs_state(bare, call))
     }
 

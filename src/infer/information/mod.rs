@@ -1,7 +1,9 @@
-//! Independence in the numbers, entropy and mutual information. All the variables are discrete.
+//! Independence in the numbers, entropy and mutual information.
 //!
 //! Each first lets the graph drop the variables that cannot matter, so only a small table is needed where the graph is
 //! sparse.
+
+mod reals;
 
 use std::f64::consts::LN_2;
 use std::sync::Arc;
@@ -22,7 +24,10 @@ pub fn independent(
     method: &Method,
 ) -> Outcome<bool> {
     let mut context = Context::new(solver, network, given, method)?;
-    context.are_independent(&context.narrowed(sides))
+    let sides = context.narrowed(sides);
+    let has_reals = [&sides.left, &sides.right, &sides.given].into_iter().flatten().any(|&id| network.is_real(id));
+    let is_open = !sides.left.is_empty() && !sides.right.is_empty();
+    if has_reals && is_open { context.are_reals_independent(&sides) } else { context.are_independent(&sides) }
 }
 
 /// Whether the numbers show an independence, for the sake of a remark. So it is false if that would take long to tell.
