@@ -3,6 +3,7 @@
 mod entry;
 mod estimate;
 mod formula;
+pub(crate) mod id;
 mod linear;
 mod local;
 mod network;

@@ -6,32 +6,14 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Number;
+use super::id::ids;
 
-/// A variable's place in its network's declared order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct VariableId(u32);
-
-/// A state's place in its variable's declared order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct State(u32);
-
-macro_rules! index_type {
-    ($($id:ident),*) => {$(
-        impl $id {
-            #[inline]
-            pub const fn new(index: usize) -> $id {
-                $id(index as u32)
-            }
-
-            #[inline]
-            pub const fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
+ids! {
+    /// A variable's place in its network's declared order.
+    VariableId,
+    /// A state's place in its variable's declared order.
+    State,
 }
-
-index_type!(VariableId, State);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
