@@ -3,14 +3,14 @@
 
 mod conflict;
 mod doubles;
-pub mod exact;
-pub mod hybrid;
-pub mod information;
+pub(crate) mod exact;
+mod hybrid;
+pub(crate) mod information;
 mod method;
 mod prepare;
-pub mod reorder;
+pub(crate) mod reorder;
 pub mod sampling;
-pub mod textbook;
+pub(crate) mod textbook;
 
 use std::sync::Arc;
 
