@@ -10,6 +10,9 @@ use crate::diagnostic::{Code, Diagnostic, Fallible};
 use crate::limits::{XML_ENTITY_BYTES, XML_NODES};
 use crate::source::{FileId, Span};
 
+/// A guess, to spare a table's numbers from being moved as they are read.
+const USUAL_NUMBER_BYTES: usize = 6;
+
 static TEXT: Lexicon = Lexicon::new("", ",", &[]);
 
 /// For finding numbers again in the file as it stands.
@@ -146,8 +149,7 @@ impl<'a> Element<'a> {
 
     pub fn numbers(self) -> Fallible<Numbers<'a>> {
         let span = self.content();
-        let gaps = self.texts().map(|text| text.bytes().filter(|&byte| byte <= b' ').count()).sum::<usize>();
-        let mut values = Vec::with_capacity(gaps + 1);
+        let mut values = Vec::with_capacity(span.range().len() / USUAL_NUMBER_BYTES);
         let source = Scanner::new(&SOURCE, self.file, self.node.document().input_text());
         for text in self.texts() {
             let mut scanner = Scanner::new(&TEXT, self.file, text);

@@ -20,10 +20,8 @@ pub fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
 
 /// Refuses a number that would become infinite, or 0 when it is not.
 pub fn any_decimal(text: &str) -> Option<(f64, usize)> {
-    let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
-    let token = &text[..text.bytes().take_while(is_part).count()];
-    let value: f64 = token.parse().ok()?;
-    let has_digits = || token.bytes().take_while(|byte| !matches!(byte, b'e' | b'E')).any(|byte| byte > b'0');
+    let (value, length): (f64, usize) = fast_float2::parse_partial(text).ok()?;
+    let has_digits = || text[..length].bytes().take_while(|byte| !matches!(byte, b'e' | b'E')).any(|byte| byte > b'0');
     // Adding 0 turns -0 into 0.
-    (value.is_finite() && (value != 0.0 || !has_digits())).then_some((value + 0.0, token.len()))
+    (value.is_finite() && (value != 0.0 || !has_digits())).then_some((value + 0.0, length))
 }
