@@ -13,12 +13,7 @@ pub fn entry(network: &Network, variable: VariableId, case: &[State]) -> Number 
         }
         Some(Local::NoisyOr(gate)) => {
             let is_on = |id: VariableId| network.states(id).yes() == Some(case[id.index()]);
-            let causes = gate.strengths.iter().zip(parents).filter(|(_, parent)| is_on(**parent));
-            let strengths = causes.map(|(strength, _)| strength).chain([&gate.leak]);
-            // Adding up the chance of yes keeps its digits when it is tiny, as taking the other from 1 would not.
-            let (on, off) = strengths.fold((Number::ZERO, Number::ONE), |(on, off), strength| {
-                (on + &off * strength, off * (Number::ONE - strength))
-            });
+            let (on, off) = gate.chances(parents.iter().map(|&parent| is_on(parent)));
             if is_on(variable) { on } else { off }
         }
         Some(Local::Cases(_)) | None => Number::Undefined,

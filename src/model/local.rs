@@ -64,6 +64,17 @@ pub struct NoisyOr {
     pub leak: Number,
 }
 
+impl NoisyOr {
+    /// The chances of yes and of no, given whether each parent is on.
+    pub fn chances(&self, parents_on: impl Iterator<Item = bool>) -> (Number, Number) {
+        let active = self.strengths.iter().zip(parents_on).filter_map(|(strength, is_on)| is_on.then_some(strength));
+        // Adding up the chance of yes keeps its digits when it is tiny, as taking the other from 1 would not.
+        active.chain([&self.leak]).fold((Number::ZERO, Number::ONE), |(on, off), strength| {
+            (on + &off * strength, off * (Number::ONE - strength))
+        })
+    }
+}
+
 /// A distribution whose numbers may depend on real parents. Those that are constants are known to be valid; the others
 /// have to be checked where they are worked out.
 #[derive(Clone, Debug, PartialEq)]

@@ -106,11 +106,8 @@ fn not_a_state<T>(site: &Site, result: &str, span: Span, case: Case) -> Checked<
     site.fail(Diagnostic { message, ..site.context.unknown_state(site.variable, result, span) })
 }
 
-pub(super) struct NoisyOrRow {
-    /// One for each discrete parent: 0 for those that are not causes.
-    strengths: Vec<Number>,
-    leak: Number,
-}
+/// It has a strength for each discrete parent: 0 for those that are not causes.
+pub(super) struct NoisyOrRow(NoisyOr);
 
 impl NoisyOrRow {
     pub fn read(site: &Site, call: &Call, keys: &Keys) -> Checked<NoisyOrRow> {
@@ -149,20 +146,18 @@ impl NoisyOrRow {
         }
         let mut strengths: Vec<_> =
             given.into_iter().map(|given| given.map_or(Number::ZERO, |(_, chance)| chance)).collect();
-        Ok(NoisyOrRow { leak: strengths.pop().unwrap_or(Number::ZERO), strengths })
+        Ok(NoisyOrRow(NoisyOr { leak: strengths.pop().unwrap_or(Number::ZERO), strengths }))
     }
 
     pub fn family(&self, site: &Site, case: Case) -> Family {
-        let causes = site.keyed.iter().zip(case).zip(&self.strengths);
-        let active = causes.filter(|((parent, state), _)| site.context.network.states(**parent).yes() == Some(**state));
-        let stays_off: Number =
-            active.map(|(_, strength)| strength).chain([&self.leak]).map(|chance| Number::ONE - chance).product();
-        Family::Chances(of_yes_and_no(site, Number::ONE - &stays_off, stays_off))
+        let is_on = |(&parent, &state)| site.context.network.states(parent).yes() == Some(state);
+        let (on, off) = self.0.chances(site.keyed.iter().zip(case).map(is_on));
+        Family::Chances(of_yes_and_no(site, on, off))
     }
 
     pub fn gate(&self, site: &Site) -> Option<Local> {
         let all_yes_no = site.keyed.iter().all(|&parent| site.context.network.states(parent).yes().is_some());
-        all_yes_no.then(|| Local::NoisyOr(NoisyOr { strengths: self.strengths.clone(), leak: self.leak.clone() }))
+        all_yes_no.then(|| Local::NoisyOr(self.0.clone()))
     }
 }
 
