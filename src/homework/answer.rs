@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::given::{pair_count, pairs};
 use crate::infer::Solver;
 use crate::limits::SUBMISSION_EDGES;
-use crate::model::{Assignment, Belief, Formula, Marginal, Number, Operator, State, Table, Value, Variable, spelling};
+use crate::model::{Assignment, Belief, Formula, Marginal, Number, State, Table, Value, Variable, spelling};
 use crate::syntax::ast::{Expression, ExpressionKind};
 
 /// The answer to an `ask`.
@@ -85,7 +85,8 @@ impl Expected {
 
     fn number(&self, expected: &Number, answer: &Expression) -> Verdict {
         let literal = answer.as_literal();
-        let given = literal.as_ref().map(|literal| literal.value.clone()).or_else(|| fraction(answer)).ok_or(NUMBER)?;
+        let given =
+            literal.as_ref().map(|literal| literal.value.clone()).or_else(|| answer.as_fraction()).ok_or(NUMBER)?;
         let is_tolerated = self.within.as_ref().is_some_and(|tolerance| given.is_within(tolerance, expected));
         if given.equals(expected) || is_tolerated {
             return Ok(());
@@ -143,12 +144,6 @@ fn setting(item: &Expression) -> Option<(&str, String)> {
 
 fn state_name(state: &Expression) -> Option<String> {
     state.as_word().map(String::from).or_else(|| Some(spelling::number(&state.as_literal()?.value)))
-}
-
-fn fraction(answer: &Expression) -> Option<Number> {
-    let ExpressionKind::Arithmetic(above, rest) = &answer.kind else { return None };
-    let [(Operator::Divide, below)] = rest.as_slice() else { return None };
-    Some(above.as_literal()?.value / below.as_literal()?.value)
 }
 
 /// The names in a set, sorted.

@@ -304,6 +304,13 @@ impl Expression {
         }
     }
 
+    /// One literal over another, as in `95/113`.
+    pub fn as_fraction(&self) -> Option<Number> {
+        let ExpressionKind::Arithmetic(above, rest) = &self.kind else { return None };
+        let [(Operator::Divide, below)] = rest.as_slice() else { return None };
+        Some(above.as_literal()?.value / below.as_literal()?.value)
+    }
+
     /// A number with or without a sign.
     pub fn as_literal(&self) -> Option<Literal> {
         match &self.kind {

@@ -2,7 +2,6 @@
 
 use crate::check::names::Context;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::Operator;
 use crate::syntax::ast::{Expression, ExpressionKind};
 
 impl Context<'_> {
@@ -17,17 +16,12 @@ impl Context<'_> {
 }
 
 fn is_written_out(value: &Expression) -> bool {
-    use ExpressionKind::{Arithmetic, Boolean, Graph, List, Minus, Plus, Set, Tuple};
-    let is_number = |part: &Expression| part.as_literal().is_some();
-
+    use ExpressionKind::{Boolean, Graph, List, Minus, Plus, Set, Tuple};
     match &value.kind {
-        _ if is_number(value) || value.as_name().is_some() => true,
+        _ if value.as_literal().is_some() || value.as_fraction().is_some() || value.as_name().is_some() => true,
         Boolean(_) | Graph(_) => true,
         Plus(name) | Minus(name) => name.as_name().is_some(),
         Set(items) | List(items) | Tuple(items) => items.iter().all(is_written_out),
-        Arithmetic(above, rest) => {
-            is_number(above) && matches!(&rest[..], [(Operator::Divide, below)] if is_number(below))
-        }
         _ => value.as_equation().is_some_and(|(left, right)| {
             [left, right].iter().all(|side| side.as_word().is_some() || is_written_out(side))
         }),
